@@ -38,6 +38,7 @@ mod memory;
 mod runtime;
 #[cfg(feature = "rust-cuda")]
 mod rust_cuda;
+pub mod tensor;
 mod texture;
 pub mod thread;
 mod transfer;

@@ -1,0 +1,2 @@
+//! The kernels of the tests beside this library, in modules of the same names.
+#![allow(missing_docs, reason = "each kernel's test says what it is for")]

@@ -1,0 +1,1 @@
+//! One test body for the GPU and the emulator; `WARPSMITH_DEVICE` chooses. They need `sm_90a`.
