@@ -1,5 +1,27 @@
-//! Builds the kernels.
+//! Builds every kernel for the oldest cards, and again for newer ones where that gains.
+
+use warpsmith_build::{Arch, Builder};
+
+/// A kernel that `requires` one of these is built for it. One that asks `arch::has`, or has the
+/// `overlap` option, needs a part of its path listed.
+const NEWER: &[(Arch, &[&str])] = &[
+    (Arch::SM_80, &[]),
+    (
+        Arch::SM_90,
+        &[
+            "::histogram::",
+            "::reduce::sum",
+            "::scan::",
+            "::segmented_reduce::",
+            "::select::",
+            "::sparse::",
+            "::transpose::",
+        ],
+    ),
+    (Arch::SM_90A, &[]),
+];
 
 fn main() {
-    warpsmith_build::build();
+    let newer = NEWER.iter().map(|&(arch, _)| arch);
+    Builder::this_package().arches([Arch::SM_75]).arches(newer).only_for(NEWER).embed();
 }

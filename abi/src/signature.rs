@@ -107,6 +107,10 @@ pub struct LaunchBounds {
     /// finds that out.
     #[cfg_attr(feature = "manifest", serde(default))]
     pub cooperative: bool,
+    /// Whether its launch may begin before the kernel ahead of it has ended, because the entry
+    /// waits for that one. The link stage clears it on a target that cannot.
+    #[cfg_attr(feature = "manifest", serde(default))]
+    pub overlap: bool,
 }
 
 impl LaunchBounds {

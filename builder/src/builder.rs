@@ -21,7 +21,7 @@ pub struct Builder {
     pub(crate) link: LinkOptions,
 }
 
-/// What `CudaBuilder` asks of the link stage.
+/// What the link stage is asked for.
 #[derive(Clone, Copy, Debug, Default, Hash)]
 #[cfg_attr(warpsmith_nested, allow(dead_code))]
 pub(crate) struct LinkOptions {
@@ -29,6 +29,8 @@ pub(crate) struct LinkOptions {
     pub float_mode: FloatMode,
     /// Whether a panic is a failed assertion, for the driver to print.
     pub asserts_panics: bool,
+    /// See [`Builder::only_for`].
+    pub subsets: &'static [(Arch, &'static [&'static str])],
 }
 
 /// The files for one architecture.
@@ -77,6 +79,22 @@ impl Builder {
         self.arches.extend(arches);
         self.arches.sort();
         self.arches.dedup();
+        self
+    }
+
+    /// Saves build time by giving some of the [`arches`](Self::arches) only the kernels that gain
+    /// from them: those that `requires` exactly that architecture, and those whose Rust path
+    /// contains one of its patterns. For the rest, a launch takes an older architecture's code.
+    ///
+    /// ```no_run
+    /// # use warpsmith_build::{Arch, Builder};
+    /// Builder::this_package()
+    ///     .arches([Arch::SM_75, Arch::SM_80, Arch::SM_90A])
+    ///     .only_for(&[(Arch::SM_80, &["::blur::"]), (Arch::SM_90A, &[])])
+    ///     .embed();
+    /// ```
+    pub fn only_for(mut self, subsets: &'static [(Arch, &'static [&'static str])]) -> Self {
+        self.link.subsets = subsets;
         self
     }
 

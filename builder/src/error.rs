@@ -89,6 +89,12 @@ pub enum Error {
     )]
     ForeignStatic { name: String, owner: String },
 
+    #[error(
+        "`only_for` builds some kernels for {arch} and not others, so they could not share the \
+         static `{name}`; build all of them for {arch}, or pass a buffer instead"
+    )]
+    SplitStatic { name: String, arch: Arch },
+
     #[error("Warpsmith cannot build OptiX programs; leave `optix` off")]
     Optix,
 

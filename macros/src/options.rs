@@ -10,8 +10,10 @@ use syn::{Expr, Ident, Meta, Token};
 const NAMES: [&str; 6] =
     ["block", "max_threads", "min_blocks", "max_registers", "cluster", "requires"];
 
-/// The options without a value, and the `FloatMode` of each. The first includes the second.
+/// The options that set a `FloatMode`, which take no value. The first includes the second.
 const FLOAT_MODES: [(&str, &str); 2] = [("fast_math", "FastMath"), ("fma", "Fma")];
+
+const OVERLAP: &str = "overlap";
 
 #[derive(Default)]
 pub struct Options(Punctuated<Meta, Token![,]>);
@@ -22,7 +24,7 @@ impl Parse for Options {
             let example = "`block = 256` or `block = (16, 16)`";
             syn::Error::new(error.span(), format!("write each option as in {example}"))
         })?);
-        let names = [&NAMES[..], &FLOAT_MODES.map(|(name, _)| name)].concat();
+        let names = [&NAMES[..], &[OVERLAP], &FLOAT_MODES.map(|(name, _)| name)].concat();
         for (position, option) in options.0.iter().enumerate() {
             let refuse = |why: String| Err(syn::Error::new_spanned(option, why));
             let Some(name) = names.iter().find(|name| option.path().is_ident(name)) else {
@@ -74,6 +76,7 @@ impl Options {
                 Some(value) => quote_spanned!(value.span()=> ::core::option::Option::Some(#value)),
             }
         });
-        quote!(#library::__private::launch_bounds(#(#values),*))
+        let overlap = self.find(OVERLAP).is_some();
+        quote!(#library::__private::launch_bounds(#(#values,)* #overlap))
     }
 }

@@ -160,7 +160,8 @@ impl CudaBuilder {
         let cfg = |arch: NvvmArch| format!("--cfg=target_feature=\"{}\"", arch.target_feature());
         builder.rustc_arguments = self.arch.all_target_features().into_iter().map(cfg).collect();
         builder.rustc_arguments.push("-Aexplicit_builtin_cfgs_in_flags".to_owned());
-        builder.link = LinkOptions { float_mode: self.float_mode(), asserts_panics: true };
+        builder.link =
+            LinkOptions { float_mode: self.float_mode(), asserts_panics: true, subsets: &[] };
         builder
     }
 

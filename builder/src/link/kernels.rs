@@ -90,5 +90,6 @@ fn read_bounds(bytes: &ConstantBytes, start: usize) -> Option<LaunchBounds> {
         min_blocks: field(offset_of!(LaunchBounds, min_blocks))?,
         max_registers: field(offset_of!(LaunchBounds, max_registers))?,
         cooperative: false,
+        overlap: *bytes.bytes().get(start + offset_of!(LaunchBounds, overlap))? != 0,
     })
 }

@@ -6,6 +6,7 @@ mod cooperative;
 mod kernels;
 mod rewrites;
 mod source_owners;
+mod subset;
 mod too_new;
 mod unresolved;
 mod unsupported;
@@ -18,6 +19,7 @@ use warpsmith_abi::manifest::{Kernel, Manifest, Static};
 use self::kernels::Record;
 use self::rewrites::panic_sites::PanicSites;
 use self::rewrites::*;
+use self::subset::Subset;
 use self::unresolved::StaticUsers;
 use crate::builder::LinkOptions;
 use crate::llvm::{Module, Target};
@@ -45,7 +47,8 @@ pub fn link(
 ) -> Result<Linked> {
     let (module, target) = (&Module::new(), Target::new(arch)?);
 
-    let records = gather(module, crate_name, archives, options)?;
+    let subset = Subset::of(options, arch);
+    let records = gather(module, crate_name, archives, options, subset)?;
     let static_users = StaticUsers::note(module, owners);
     let (mut kernels, statics) = translate(module, crate_name, records, arch, options)?;
     let mut sites = simplify(module, &target, archives, &kernels)?;
@@ -54,6 +57,7 @@ pub fn link(
     target.run(module, c"always-inline")?;
     let sites_of = sites.report(module);
     spell_out(module, &target)?;
+    overlap::wait_first(module, &mut kernels, arch);
 
     too_new::check(module, owners, arch)?;
     unresolved::check(module, owners, &static_users)?;
@@ -63,6 +67,7 @@ pub fn link(
     user_lines::attribute(module, owners);
     float_modes::flush_subnormals(module, &kernels);
     let mutable_globals = visibility::mutable_globals(module);
+    subset.map_or(Ok(()), |subset| subset.check(module, &mutable_globals, &statics))?;
     module.verify()?;
 
     let ptx = narrow_negation::widen(&ptx::tidy(&target.emit_ptx(module)?));
@@ -78,10 +83,15 @@ fn gather(
     crate_name: &str,
     archives: &Archives,
     options: LinkOptions,
+    subset: Option<Subset>,
 ) -> Result<Vec<Record>> {
     archives.link_root(module)?;
-    let records = kernels::take_records(module, crate_name)?;
+    let mut records = kernels::take_records(module, crate_name)?;
+    records.retain(|record| subset.is_none_or(|subset| subset.has(&record.kernel)));
     entries::add(module, &records)?;
+    if subset.is_some() {
+        Target::run_as_for_a_cpu(module, c"globaldce")?;
+    }
     let redirect = |module: &Module| {
         panics::redirect(module);
         exact_libm::use_instructions(module);

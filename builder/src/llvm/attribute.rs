@@ -87,6 +87,14 @@ impl Value {
         }
     }
 
+    pub fn remove_param_attribute(self, index: u32, name: &str) {
+        llvm!(core::LLVMRemoveEnumAttributeAtIndex(
+            self.0,
+            Place::Param(index).index(),
+            kind(name)
+        ));
+    }
+
     /// Removes an attribute of a function that LLVM writes in quotes.
     pub fn remove_string_attribute(self, name: &str) {
         let (start, len) = (name.as_ptr().cast(), name.len() as u32);

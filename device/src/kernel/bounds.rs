@@ -10,6 +10,7 @@ pub const fn launch_bounds(
     max_registers: Option<usize>,
     cluster: Option<&[usize]>,
     requires: Option<Arch>,
+    overlap: bool,
 ) -> LaunchBounds {
     let requires =
         if requires.is_none() && cluster.is_some() { Some(Arch::SM_90) } else { requires };
@@ -29,6 +30,7 @@ pub const fn launch_bounds(
         cluster: if let Some(extents) = cluster { cluster_shape(extents) } else { [0; 3] },
         requires: if let Some(arch) = requires { arch.code() } else { 0 },
         cooperative: false,
+        overlap,
     }
 }
 

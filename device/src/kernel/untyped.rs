@@ -52,6 +52,6 @@ pub const fn record(
     declarations: &'static str,
     params: &'static [ParamLayout],
 ) -> KernelRecord {
-    let bounds = launch_bounds(None, None, None, None, None, None);
+    let bounds = launch_bounds(None, None, None, None, None, None, false);
     KernelRecord { run, path, declarations, params, bounds, float_mode: FloatMode::Strict }
 }

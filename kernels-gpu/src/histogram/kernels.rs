@@ -21,7 +21,7 @@ pub const GATE_WORDS: usize = 2;
 type Tally = Atomic<u32, BlockScope>;
 
 /// Sets `counts[b]` to the number of bytes of value `b`.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn count_bytes(x: &[u8], counts: &[Atomic<u64>], gate: &[Atomic<u32>]) {
     let tallies = shared!(atomic [Tally; BYTE_BINS * WARP_SIZE]);
     count_on_chip(x, u32::from, tallies, WARP_SIZE as u32, &counts[..BYTE_BINS], Gate::new(gate));
@@ -29,7 +29,7 @@ pub fn count_bytes(x: &[u8], counts: &[Atomic<u64>], gate: &[Atomic<u32>]) {
 
 /// Sets `counts[b]` to the number of elements in bin `b`. Dynamic shared memory holds a power of
 /// two of copies of the bins. With none, it adds to `counts` directly and does not clear them.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn count<T: Element, B: Binning<T>>(
     binning: B,
     x: &[T],

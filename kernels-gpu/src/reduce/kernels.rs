@@ -14,7 +14,7 @@ pub const THREADS: usize = 256;
 const RUN: usize = 4;
 
 /// Sets `total[0]` to the combination of all of `x`.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn reduce<T: Element, O: Operator<T>>(op: O, x: &[T], total: &Cells<T>, board: &Board) {
     let (chain, apply) = (Chain::join(board), |a, b| op.apply(a, b));
     let mut share = O::IDENTITY;
@@ -43,7 +43,7 @@ pub(super) struct Candidate<T> {
 }
 
 /// Sets `index[0]` to the place of the first greatest element, or of the first least.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn find_extreme<T: Element + PartialOrd>(
     greatest: bool,
     x: &[T],

@@ -8,7 +8,7 @@ use crate::operator::Operator;
 use crate::sweep::prefetch_tile;
 
 /// Sets `out[i]` to the combination of `x[..=i]`, or of `x[..i]`, with a block for each tile.
-#[kernel(block = THREADS, max_registers = REGISTERS)]
+#[kernel(block = THREADS, max_registers = REGISTERS, overlap)]
 pub fn scan<
     T: Element,
     O: Operator<T>,

@@ -7,7 +7,7 @@ use crate::Element;
 use crate::operator::Operator;
 
 /// Reduces the segments, or parts of them, in each tile.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn reduce_tiles<T: Element, O: Operator<T>>(
     op: O,
     offsets: &[u32],
@@ -21,7 +21,7 @@ pub fn reduce_tiles<T: Element, O: Operator<T>>(
 }
 
 /// Completes the segments that span several tiles.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn join_tiles<T: Element, O: Operator<T>>(
     op: O,
     offsets: &[u32],

@@ -32,7 +32,7 @@ pub const fn tile_count(items: usize, segments: usize) -> usize {
 
 /// Sets `starts[t]` to the number of segments that end before tile `t`. A block takes
 /// [`OFFSETS_PER_BLOCK`] offsets. Panics unless they rise from 0 to `items`.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn find_tile_starts(offsets: &[u32], items: u32, starts: &Cells<u32>) {
     let (first, last) =
         (grid().block_rank() * OFFSETS_PER_BLOCK + block().rank(), offsets.len() - 1);

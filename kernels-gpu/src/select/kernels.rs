@@ -16,7 +16,7 @@ const LOADED_BYTES: usize = 64;
 
 /// Copies the elements of `x` that pass to `passed`, and counts them, with a block for each tile.
 /// The others go to `failed`, unless that is empty.
-#[kernel(block = THREADS, max_registers = REGISTERS)]
+#[kernel(block = THREADS, max_registers = REGISTERS, overlap)]
 pub fn select<
     T: Element,
     P: Predicate<T>,

@@ -33,7 +33,7 @@ fn gather<T: Scalar>(x: &[T], column: u32) -> T {
 }
 
 /// Sums the products in one tile of a CSR matrix, as a segmented reduction does its items.
-#[kernel(block = tiles::THREADS)]
+#[kernel(block = tiles::THREADS, overlap)]
 pub fn csr_tiles<T: Scalar>(
     offsets: &[u32],
     starts: &[u32],
@@ -56,7 +56,7 @@ pub fn csr_tiles<T: Scalar>(
 }
 
 /// Completes the rows that span several tiles.
-#[kernel(block = tiles::THREADS)]
+#[kernel(block = tiles::THREADS, overlap)]
 pub fn csr_carries<T: Scalar>(offsets: &[u32], starts: &[u32], carries: &[T], y: &Cells<T>) {
     add_carries((offsets, starts), carries, (T::zeroed(), T::add), y);
 }
@@ -101,7 +101,7 @@ impl ColumnCode for u8 {
 }
 
 /// Multiplies an ELL matrix, stored by tile of [`ELL_TILE`] rows, then by slot, then by row.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn ell_product<T: Scalar, C: ColumnCode>(
     width: u32,
     codes: &[C],
@@ -130,7 +130,7 @@ pub fn ell_product<T: Scalar, C: ColumnCode>(
 
 /// Multiplies a blocked matrix, with a thread a row. Each block is stored by column, so
 /// neighbouring threads read neighbouring values.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn bsr_product<T: Scalar>(
     side: u32,
     offsets: &[u32],

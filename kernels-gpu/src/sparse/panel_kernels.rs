@@ -36,7 +36,7 @@ pub const fn column_place(entry: usize) -> (usize, usize) {
 
 /// Multiplies each entry by its element of `x`. The dynamic shared memory holds a panel, and
 /// `lefts` has the first column of each step's panel, from which `columns` count.
-#[kernel(block = THREADS)]
+#[kernel(block = THREADS, overlap)]
 pub fn multiply_panels<T: Scalar>(
     lefts: &[u32],
     columns: &[u32],
@@ -83,7 +83,7 @@ pub fn multiply_panels<T: Scalar>(
 
 /// Sums the products of one tile. Its `routes` are in the order of the panels, and the product of
 /// route `k` is at `k` plus its run's element of `shifts`.
-#[kernel(block = tiles::THREADS)]
+#[kernel(block = tiles::THREADS, overlap)]
 #[allow(clippy::too_many_arguments, reason = "a kernel takes each array by itself")]
 pub fn sum_runs<T: Scalar>(
     offsets: &[u32],

@@ -22,7 +22,7 @@ pub fn tiles_down(rows: usize) -> usize {
 }
 
 /// Transposes `from` into `to`, a tile a block.
-#[kernel(block = (32, THREAD_ROWS))]
+#[kernel(block = (32, THREAD_ROWS), overlap)]
 pub fn transpose_tiles<T: Pod + DeviceCopy>(from: Matrix<T>, to: Shaped<Cells<T>, 2>) {
     const ITEMS: usize = TILE * TILE / THREADS;
     let tile = shared!([T; (SECTOR + TILE) * STRIDE]);

@@ -17,6 +17,7 @@ pub mod lock_barriers;
 pub mod math_intrinsics;
 pub mod narrow_negation;
 pub mod null_pointers;
+pub mod overlap;
 pub mod panic_sites;
 pub mod panics;
 pub mod placed_statics;
@@ -40,7 +41,7 @@ pub mod wide_copies;
 
 /// Parses `assembly`, applies `rewrite`, and gives the verified result.
 #[cfg(test)]
-fn rewritten(assembly: &str, rewrite: impl FnOnce(&crate::llvm::Module)) -> String {
+pub(super) fn rewritten(assembly: &str, rewrite: impl FnOnce(&crate::llvm::Module)) -> String {
     let toolchain = crate::compile::Toolchain::find(".".as_ref()).unwrap();
     crate::llvm::load(&toolchain.llvm_library().unwrap()).unwrap();
     let module = crate::llvm::Module::new();

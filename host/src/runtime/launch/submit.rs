@@ -14,6 +14,7 @@ use crate::runtime::stream::Queue;
 
 /// `CUlaunchAttributeID`s.
 const COOPERATIVE: u32 = 2;
+const PROGRAMMATIC_STREAM_SERIALIZATION: u32 = 6;
 
 /// # Safety
 ///
@@ -28,6 +29,8 @@ pub(super) unsafe fn submit(
     let mut attributes = SmallVec::<[LaunchAttribute; 4]>::new();
     if shape.is_cooperative {
         attributes.push(attribute(COOPERATIVE, &[1]));
+    } else if function.bounds.overlap {
+        attributes.push(attribute(PROGRAMMATIC_STREAM_SERIALIZATION, &[1]));
     }
     let config = shape.config(Handle(queue.raw().cast()), &mut attributes);
     let function = Handle(function.raw().cast());

@@ -7,7 +7,8 @@ use test_support::assert_mentions;
 
 use crate::project::{Project, fail, kernel_storing, repository, succeed};
 
-const MAIN: &str = "fn main() { print!(\"{}\", kernels::fill().description().images[0].1) }";
+const MAIN: &str =
+    "fn main() { print!(\"{}\", kernels::fill().description().images.last().unwrap().1) }";
 
 /// A program that prints its kernel's embedded PTX. `more` goes on from `[dependencies]`.
 fn add_program(project: &Project, more: &str) {
@@ -47,6 +48,11 @@ fn one_line_builds_and_follows_every_input() {
         fn main() { Builder::this_package().arches([Arch::SM_90]).embed() }";
     project.write("build.rs", for_hopper);
     assert_mentions(run("").stdout, &[".target sm_90"]);
+    for (patterns, newest) in [("\"::fill\"", "sm_90"), ("\"::other\"", "sm_75")] {
+        let subset = format!("75, Arch::SM_90]).only_for(&[(Arch::SM_90, &[{patterns}])])");
+        project.write("build.rs", &for_hopper.replace("90])", &subset));
+        assert_mentions(run("").stdout, &[&format!(".target {newest}")]);
+    }
     // The same package, by the other way of building.
     assert_mentions(project.ptx(""), &["7801"]);
 }
