@@ -60,7 +60,7 @@ pub mod prelude {
     #[cfg(feature = "histogram")]
     pub use crate::histogram::Histogram;
     #[cfg(feature = "matmul")]
-    pub use crate::matmul::Matmul;
+    pub use crate::matmul::{AsMatrix, AsMatrixMut, Matmul};
     pub use crate::operator::{Max, Min, Operator, Sum};
     #[cfg(feature = "reduce")]
     pub use crate::reduce::Reduce;
@@ -84,7 +84,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use pastey::paste;
-    pub use warpsmith::{Kernel, instance};
+    pub use warpsmith::{Bf16, F16, Kernel, instance};
 }
 
 /// Evaluates to an instance of a generic kernel, and keeps its name out of the caller's module.

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use warpsmith::prelude::*;
 use warpsmith::{Backend, Result};
 use warpsmith_kernels::elementwise::Elementwise;
-use warpsmith_kernels::matmul::{Matmul, Shape};
+use warpsmith_kernels::matmul::{AsMatrix, AsMatrixMut, Matmul};
 use warpsmith_kernels::reduce::Reduce;
 
 use crate::text::Text;
@@ -75,7 +75,7 @@ pub fn reduction(gpu: &Gpu, xs: &[f32]) -> Result<Stop> {
 }
 
 pub fn matrix_product(gpu: &Gpu, side: usize) -> Result<Stop> {
-    let (shape, len) = (Shape { m: side, n: side, k: side }, side * side);
+    let (shape, len) = ([side; 2], side * side);
     let (left, right, mut expected) = (numbers(len, 3), numbers(len, 4), vec![0.0; len]);
     for (left_row, sums) in left.chunks(side).zip(expected.chunks_mut(side)) {
         for (factor, right_row) in left_row.iter().zip(right.chunks(side)) {
@@ -83,12 +83,12 @@ pub fn matrix_product(gpu: &Gpu, side: usize) -> Result<Stop> {
         }
     }
     let (a, b, mut c) = (gpu.upload(&left)?, gpu.upload(&right)?, gpu.zeros(len)?);
-    gpu.matmul(shape, &a, &b, &mut c)?;
+    gpu.matmul(a.matrix(shape), b.matrix(shape), c.matrix_mut(shape))?;
     Ok(Stop {
         name: "matrix product",
         size: format!("{side}^3 f32"),
         is_right: c.to_vec()? == expected,
-        time: time(gpu, || gpu.matmul(shape, &a, &b, &mut c))?,
+        time: time(gpu, || gpu.matmul(a.matrix(shape), b.matrix(shape), c.matrix_mut(shape)))?,
         bytes: 3 * size_of_val(&left[..]),
     })
 }

@@ -2,36 +2,47 @@
 
 use warpsmith::prelude::*;
 
-use super::Shape;
+use super::{Accumulator, Epilogue, Finish, Layout, Position, Scalar};
 
 /// The side of the square of `C` that one block computes.
 pub const TILE: usize = 16;
 
-/// `C = A·B` through tiles in shared memory, with one block for each tile of `C`, in row-major
-/// order. Each element is summed in the order of `k`, with `mul_add`.
+/// A product through tiles in shared memory, with one block for each tile of `C`.
 #[kernel(block = (TILE, TILE))]
-pub fn tiled_matmul(shape: Shape, a: &[f32], b: &[f32], c: &Cells<f32>) {
-    let Shape { m, n, k } = shape;
-    let (a_tile, b_tile) = (shared!([f32; TILE * TILE]), shared!([f32; TILE * TILE]));
+pub fn multiply_tiles<T: Scalar, E: Epilogue<T>>(
+    layouts: [Layout; 3],
+    finish: Finish<T::Sum, E>,
+    a: &[T],
+    b: &[T],
+    c: &Cells<T>,
+    extra: &[T],
+) {
+    let [left, right, out] = layouts;
+    let ([m, n], k) = (out.stored, left.shape()[1]);
+    let (a_tile, b_tile) = (shared!([T; TILE * TILE]), shared!([T; TILE * TILE]));
     let (x, y) = (block().position().x, block().position().y);
-    let (tile, tiles_across) = (grid().block_rank(), n.div_ceil(TILE));
-    let (row, column) = (tile / tiles_across * TILE + y, tile % tiles_across * TILE + x);
+    let (tile, down, across) = (grid().block_rank(), m.div_ceil(TILE), n.div_ceil(TILE));
+    let (batch, row, column) =
+        (tile / across / down, tile / across % down * TILE + y, tile % across * TILE + x);
+    let read = |from: &[T], layout: Layout, at @ [row, column]: [usize; 2]| {
+        let [rows, columns] = layout.shape();
+        if row < rows && column < columns { from[layout.index(batch, at)] } else { T::zeroed() }
+    };
 
-    let mut sum = 0.0;
+    let mut sum = T::Sum::ZERO;
     for start in (0..k).step_by(TILE) {
-        a_tile
-            .set(y * TILE + x, if row < m && start + x < k { a[row * k + start + x] } else { 0.0 });
-        b_tile.set(
-            y * TILE + x,
-            if start + y < k && column < n { b[(start + y) * n + column] } else { 0.0 },
-        );
+        a_tile.set(y * TILE + x, read(a, left, [row, start + x]));
+        b_tile.set(y * TILE + x, read(b, right, [start + y, column]));
         block().sync();
         for i in 0..TILE {
-            sum = a_tile.get(y * TILE + i).mul_add(b_tile.get(i * TILE + x), sum);
+            sum =
+                sum.add_product(a_tile.get(y * TILE + i).widen(), b_tile.get(i * TILE + x).widen());
         }
         block().sync();
     }
     if row < m && column < n {
-        c.set(row * n + column, sum);
+        let index = out.index(batch, [row, column]);
+        let old = if finish.reads_output() { c.get(index) } else { T::zeroed() };
+        c.set(index, finish.apply(sum, old, Position { batch, row, column }, extra));
     }
 }

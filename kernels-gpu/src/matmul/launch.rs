@@ -1,46 +1,67 @@
+use warpsmith::Result;
 use warpsmith::prelude::*;
-use warpsmith::{Error, Result};
 
-use super::Shape;
-use super::kernels::{TILE, tiled_matmul};
+use super::kernels::TILE;
+use super::{Accumulator, Compiled, Finish, Input, Output, Plain, Product, Scalar};
 
-/// Matrix products on a stream.
+/// Matrix products on a stream. Each takes the fastest path that the card has.
 pub trait Matmul {
     /// Sets `c` to `a·b`.
-    fn matmul<'a>(
+    fn matmul<T: Scalar>(&self, a: Input<T>, b: Input<T>, c: Output<T>) -> Result<()>
+    where
+        Plain: Compiled<T>,
+    {
+        self.gemm(T::Sum::ONE, a, b, T::Sum::ZERO, c)
+    }
+
+    /// Sets `c` to `alpha·a·b + beta·c`. If `beta` is 0, `c` is not read.
+    fn gemm<T: Scalar>(
         &self,
-        shape: Shape,
-        a: impl Into<View<'a, f32>>,
-        b: impl Into<View<'a, f32>>,
-        c: impl Into<ViewMut<'a, f32>>,
+        alpha: T::Sum,
+        a: Input<T>,
+        b: Input<T>,
+        beta: T::Sum,
+        c: Output<T>,
+    ) -> Result<()>
+    where
+        Plain: Compiled<T>,
+    {
+        self.gemm_fused(alpha, a, b, beta, c, (Plain, a.view.slice(..0)))
+    }
+
+    /// As [`gemm`](Self::gemm), and passes each element through an [`Epilogue`](super::Epilogue),
+    /// which comes with the buffer that it reads.
+    fn gemm_fused<'a, T: Scalar, E: Compiled<T>>(
+        &self,
+        alpha: T::Sum,
+        a: Input<T>,
+        b: Input<T>,
+        beta: T::Sum,
+        c: Output<T>,
+        epilogue: (E, impl Into<View<'a, T>>),
     ) -> Result<()>;
 }
 
 impl Matmul for Stream {
-    fn matmul<'a>(
+    fn gemm_fused<'a, T: Scalar, E: Compiled<T>>(
         &self,
-        shape: Shape,
-        a: impl Into<View<'a, f32>>,
-        b: impl Into<View<'a, f32>>,
-        c: impl Into<ViewMut<'a, f32>>,
+        alpha: T::Sum,
+        a: Input<T>,
+        b: Input<T>,
+        beta: T::Sum,
+        c: Output<T>,
+        (epilogue, extra): (E, impl Into<View<'a, T>>),
     ) -> Result<()> {
-        let (Shape { m, n, k }, a, b, c) = (shape, a.into(), b.into(), c.into());
-        Error::check_lengths(
-            "multiply",
-            ("`a`", a.len()),
-            ("an m by k matrix", m.saturating_mul(k)),
-        )?;
-        Error::check_lengths(
-            "multiply",
-            ("`b`", b.len()),
-            ("a k by n matrix", k.saturating_mul(n)),
-        )?;
-        Error::check_lengths(
-            "multiply",
-            ("`c`", c.len()),
-            ("an m by n matrix", m.saturating_mul(n)),
-        )?;
-        let tiles = m.div_ceil(TILE) * n.div_ceil(TILE);
-        self.launch(tiled_matmul, Grid::cover(tiles * TILE * TILE), (shape, a, b, c))
+        let mut product = Product::new(a, b, c, Finish { alpha, beta, epilogue }, extra.into())?;
+        let [m, n, k] = product.sizes();
+        let is_aligned = a.is_aligned() && b.is_aligned();
+        if product.is_empty() || (k > 0 && is_aligned && E::try_specialised(self, &mut product)?) {
+            return Ok(());
+        }
+        let Product { a, b, c, finish, extra } = product;
+        let tiles = c.layout.batches * m.div_ceil(TILE) * n.div_ceil(TILE);
+        let layouts = [a.layout, b.layout, c.layout];
+        let arguments = (layouts, finish, a.view, b.view, c.view, extra);
+        self.launch(E::kernels().tiles, Grid::blocks(tiles), arguments)
     }
 }

@@ -1,21 +1,34 @@
-//! Matrix products.
+//! Matrix products: `C = alpha·A·B + beta·C`, and a matrix times a vector.
+//!
+//! ```
+//! use warpsmith_kernels::prelude::*;
+//!
+//! let gpu = warpsmith::Gpu::open()?;
+//! let (a, mut c) = (gpu.upload(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, gpu.scratch(4)?);
+//! gpu.matmul(a.matrix([2, 3]), a.matrix([2, 3]).transposed(), c.matrix_mut([2, 2]))?;
+//! assert_eq!(c.to_vec()?, [14.0, 32.0, 32.0, 77.0]);
+//! # warpsmith::Result::<()>::Ok(())
+//! ```
 
+mod epilogue;
+mod instances;
 pub mod kernels;
 #[cfg(not(target_os = "cuda"))]
 mod launch;
+mod layout;
+#[cfg(not(target_os = "cuda"))]
+mod operand;
+#[cfg(not(target_os = "cuda"))]
+mod product;
+mod scalar;
 
+pub use epilogue::{Epilogue, Finish, Plain, Position};
+pub use instances::{Compiled, Kernels};
 #[cfg(not(target_os = "cuda"))]
 pub use launch::Matmul;
-
-use warpsmith::DeviceCopy;
-
-/// The sizes in `C = A·B`: `A` is `m` by `k`, `B` is `k` by `n`, and all three are row-major.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
-pub struct Shape {
-    /// The rows of `A` and `C`.
-    pub m: usize,
-    /// The columns of `B` and `C`.
-    pub n: usize,
-    /// The columns of `A`, and the rows of `B`.
-    pub k: usize,
-}
+pub use layout::Layout;
+#[cfg(not(target_os = "cuda"))]
+pub use operand::{AsMatrix, AsMatrixMut, Input, Operand, Output};
+#[cfg(not(target_os = "cuda"))]
+pub use product::Product;
+pub use scalar::{Accumulator, Scalar};

@@ -38,6 +38,11 @@ impl<'a, T: DeviceCopy> View<'a, T> {
         self.len == 0
     }
 
+    /// The largest power of two that divides its address, in bytes.
+    pub fn alignment(self) -> usize {
+        1 << self.address.trailing_zeros()
+    }
+
     /// The elements in `range`. Panics if it is out of bounds.
     #[track_caller]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {

@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use test_support::assert_mentions;
 use warpsmith_kernels::elementwise::Elementwise;
-use warpsmith_kernels::matmul::{Matmul, Shape};
+use warpsmith_kernels::matmul::{AsMatrix, AsMatrixMut, Matmul};
 use warpsmith_kernels::reduce::Reduce;
 
 use crate::gpu;
@@ -42,8 +42,8 @@ fn products_of_awkward_shapes() {
     for (m, n, k) in [(0, 3, 3), (3, 0, 3), (3, 3, 0), (1, 1, 1), (16, 16, 16), (17, 33, 47)] {
         let (a, b, mut c) =
             (numbers(m * k), numbers(k * n), gpu.upload(&vec![f32::NAN; m * n]).unwrap());
-        gpu.matmul(Shape { m, n, k }, &gpu.upload(&a).unwrap(), &gpu.upload(&b).unwrap(), &mut c)
-            .unwrap();
+        let (left, right) = (gpu.upload(&a).unwrap(), gpu.upload(&b).unwrap());
+        gpu.matmul(left.matrix([m, k]), right.matrix([k, n]), c.matrix_mut([m, n])).unwrap();
         let dot = |at: usize| {
             (0..k).fold(0.0, |sum, i| a[at / n * k + i].mul_add(b[i * n + at % n], sum))
         };
@@ -57,7 +57,7 @@ fn unequal_lengths_are_refused_before_the_launch() {
     let (x, mut y) = (gpu.zeros(3).unwrap(), gpu.zeros(4).unwrap());
     assert_mentions(gpu.saxpy(1.0, &x, &mut y).unwrap_err(), &["`x` has 3", "`y` has 4"]);
     assert_mentions(
-        gpu.matmul(Shape { m: 2, n: 2, k: 2 }, &x, &x, &mut y).unwrap_err(),
-        &["`a` has 3", "has 4"],
+        gpu.matmul(x.matrix([2, 2]), x.matrix([2, 2]), y.matrix_mut([2, 2])).unwrap_err(),
+        &["`a` has 3", "needs 4"],
     );
 }
