@@ -45,7 +45,7 @@ mod types;
 mod video;
 
 use crate::opcode::Opcode;
-pub(crate) use mma::Fragment;
+pub(crate) use mma::{Fragment, Line, WideProduct};
 pub(crate) use operation::*;
 use types::Floats;
 

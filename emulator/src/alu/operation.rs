@@ -22,6 +22,8 @@ pub(crate) struct Operation {
     pub writes_carry: bool,
     /// Lanes read each other's inputs, so the whole warp must arrive before it runs.
     pub whole_warp: bool,
+    /// Each output is the input of the same number.
+    pub is_copy: bool,
 }
 
 impl Operation {
@@ -35,8 +37,8 @@ impl Operation {
     }
 
     fn from_boxed(inputs: Vec<Width>, outputs: usize, run: Box<Run>) -> Self {
-        let (reads_carry, writes_carry, whole_warp) = (false, false, false);
-        Operation { run, inputs, outputs, reads_carry, writes_carry, whole_warp }
+        let (reads_carry, writes_carry, whole_warp, is_copy) = Default::default();
+        Operation { run, inputs, outputs, reads_carry, writes_carry, whole_warp, is_copy }
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod clock;
 mod order;
+mod products;
 mod shadow;
 mod streams;
 mod unwritten;
 
 pub(crate) use order::{BlockOrder, Location, Progress, Release};
+pub(crate) use products::{Hazard, Products, Role};
 pub(crate) use shadow::{
     Accessor, GlobalShadow, Kind, PAGE_BYTES, Page, Record, RecordLayout, Run,
 };

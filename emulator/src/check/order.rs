@@ -7,6 +7,7 @@
 
 use super::clock::Clock;
 use super::{Kind, Record, RecordLayout};
+use crate::program::warpgroup::WARPS;
 use crate::program::{Access, Scope};
 use crate::row::{LANES, Mask, lanes};
 
@@ -18,7 +19,12 @@ enum Unit {
     Thread,
     /// An asynchronous actor, by its own number. What is known of it is its [`Progress`].
     Actor,
+    /// The products of a warpgroup.
+    Products,
 }
+
+/// The threads in a warpgroup.
+pub(super) const WARPGROUP: u64 = (WARPS * LANES) as u64;
 
 /// How far an asynchronous actor has got.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +33,10 @@ pub(crate) enum Progress {
     Done,
 }
 
-fn has_actor(clock: &Clock, access: Record) -> bool {
+fn has_actor(clock: &Clock, layout: RecordLayout, access: Record) -> bool {
+    if access.kind() == Kind::ProductRead {
+        return layout.epoch(access) < clock.get(products_key(layout.thread(access)));
+    }
     let needed = if access.kind() == Kind::AsyncRead { Progress::Read } else { Progress::Done };
     clock.get(key(Unit::Actor, access.actor())) >= needed as u32
 }
@@ -38,14 +47,18 @@ pub(crate) struct Known<'a>(&'a BlockOrder, Clock);
 impl Known<'_> {
     pub fn has(&self, layout: RecordLayout, access: Record) -> bool {
         match access.is_async() {
-            true => has_actor(&self.1, access),
+            true => has_actor(&self.1, layout, access),
             false => self.0.knows(&self.1, layout.thread(access), layout.epoch(access)),
         }
     }
 }
 
 fn key(unit: Unit, first_thread: u64) -> u64 {
-    first_thread << 2 | unit as u64
+    first_thread << 3 | unit as u64
+}
+
+fn products_key(thread: u64) -> u64 {
+    key(Unit::Products, thread & !(WARPGROUP - 1))
 }
 
 /// Knowledge for threads of the same block, and the part of it that is for any thread.
@@ -215,9 +228,18 @@ impl BlockOrder {
 
     /// Whether a lane comes after an asynchronous actor's `access`.
     #[inline(never)]
-    pub fn follows_actor(&self, access: Record, warp: usize, lane: usize) -> bool {
-        has_actor(&self.known, access)
-            || self.warps[warp].known.get(lane).is_some_and(|known| has_actor(known, access))
+    pub fn follows_actor(
+        &self,
+        layout: RecordLayout,
+        access: Record,
+        warp: usize,
+        lane: usize,
+    ) -> bool {
+        has_actor(&self.known, layout, access)
+            || self.warps[warp]
+                .known
+                .get(lane)
+                .is_some_and(|known| has_actor(known, layout, access))
     }
 
     /// Orders the lanes after the actor that made `access`.
@@ -225,6 +247,13 @@ impl BlockOrder {
         let mut release = Release::default();
         release.add_actor(access, progress);
         self.acquire(warp, mask, &release, Scope::Grid);
+    }
+
+    /// Orders a warp after the products that its warpgroup started before `epoch`.
+    pub fn follow_products(&mut self, warp: usize, epoch: u32) {
+        let mut ended = Clock::default();
+        ended.raise(products_key(self.thread(warp, 0)), epoch);
+        self.warps[warp].acquire(Mask::MAX, &ended);
     }
 
     pub fn known_to_any(&self) -> Known<'_> {

@@ -4,7 +4,7 @@
 //! and atomics. Of many readers it keeps two that are far apart in the grid, because a barrier
 //! that orders both of those orders all the readers between them.
 
-use super::BlockOrder;
+use super::order::{BlockOrder, WARPGROUP};
 use crate::program::{Pc, Scope};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     /// By an actor beside the threads. Only those who have waited for the actor come after it.
     AsyncRead,
     AsyncWrite,
+    /// By a warpgroup's tensor cores, whose products end in the order in which they start.
+    ProductRead,
 }
 
 impl Kind {
@@ -45,7 +47,7 @@ impl Kind {
     }
 
     pub fn writes(self) -> bool {
-        self as u8 >= Kind::BlockWrite as u8 && self != Kind::AsyncRead
+        self as u8 >= Kind::BlockWrite as u8 && !matches!(self, Kind::AsyncRead | Kind::ProductRead)
     }
 
     pub fn is_async(self) -> bool {
@@ -78,7 +80,7 @@ impl Record {
     pub fn kind(self) -> Kind {
         use Kind::*;
         if self.is_async() {
-            return if self.0 & 1 == 0 { AsyncRead } else { AsyncWrite };
+            return [AsyncRead, AsyncWrite, ProductRead, ProductRead][self.0 as usize % 4];
         }
         [Read, Read, BlockRead, GridRead, BlockWrite, GridWrite, Write, InFlight]
             [self.0 as usize % 8]
@@ -167,7 +169,7 @@ impl<'a> Accessor<'a> {
     fn follows(&self, earlier: Record, lane: usize) -> bool {
         let Accessor { order, layout, warp, .. } = *self;
         if earlier.is_async() {
-            return order.follows_actor(earlier, warp, lane);
+            return order.follows_actor(layout, earlier, warp, lane);
         }
         order.is_ordered(layout.thread(earlier), layout.epoch(earlier), warp, lane)
     }
@@ -181,12 +183,21 @@ impl<'a> Accessor<'a> {
             && !self.follows(earlier, lane)
     }
 
+    /// Whether this is a product that cannot end before an `earlier` one.
+    #[inline(always)]
+    fn outlasts(&self, earlier: Record) -> bool {
+        self.kind == Kind::ProductRead
+            && self.layout.thread(Record(self.first ^ earlier.0)) < WARPGROUP
+    }
+
     /// Which of the two concurrent slots the lane's access should take, if either.
     #[inline(always)]
     fn slot(&self, held: [Record; 2], lane: usize) -> Option<usize> {
         let alike = held.map(|record| record.kind() == self.kind);
-        let is_spent =
-            |slot: usize| !held[slot].is_some() || (alike[slot] && self.follows(held[slot], lane));
+        let is_spent = |slot: usize| {
+            !held[slot].is_some()
+                || (alike[slot] && (self.outlasts(held[slot]) || self.follows(held[slot], lane)))
+        };
         if is_spent(0) {
             return Some(0);
         }

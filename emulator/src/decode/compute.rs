@@ -27,9 +27,10 @@ fn spread_of(opcode: &str) -> Spread {
 
 /// Copies `count` registers.
 pub(super) fn copy(width: Width, count: usize) -> Operation {
-    Operation::from_rows(vec![width; count], count, |inputs, outputs, _| {
+    let operation = Operation::from_rows(vec![width; count], count, |inputs, outputs, _| {
         outputs.iter_mut().zip(inputs).for_each(|(output, input)| *output = **input);
-    })
+    });
+    Operation { is_copy: true, ..operation }
 }
 
 /// Joins `parts` registers of `bits` bits each into one, lowest first.

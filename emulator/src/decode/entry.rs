@@ -2,9 +2,12 @@
 
 use crate::memory::layout;
 use crate::program::{CALL_BYTES, Entry, Program, SharedArray};
-use crate::ptx::{Atom, Module, Parsed, Storage};
+use crate::ptx::{Atom, Function, Module, Parsed, Storage};
 use crate::{Card, KernelInfo, Parameter};
 use std::collections::BTreeSet;
+
+/// The registers of a multiprocessor.
+const REGISTER_FILE: u32 = 1 << 16;
 
 /// What one function refers to, by number.
 #[derive(Default)]
@@ -14,6 +17,8 @@ pub(super) struct Uses {
     /// Functions whose address it takes.
     pub addressed: Vec<usize>,
     pub calls_indirectly: bool,
+    /// The largest operand of a `setmaxnreg`.
+    pub most_registers: u32,
 }
 
 pub(super) fn describe_all(
@@ -69,9 +74,22 @@ pub(super) fn describe_all(
             sm: module.sm,
         };
         let stack_bytes = local_bytes + CALL_BYTES * reached.len() as u64;
-        entries.push(Entry { info, function: number, shared, shared_end, stack_bytes });
+        // ptxas starts a kernel with the most that any `setmaxnreg` names, or as near as it may.
+        let named = reached.iter().map(|&callee| uses[callee].most_registers).max().unwrap_or(0);
+        let registers = register_limit(function, info.max_threads).map(|limit| limit.min(named));
+        entries.push(Entry { info, function: number, shared, shared_end, stack_bytes, registers });
     }
     Ok(entries)
+}
+
+/// The most registers that ptxas may give each thread, if the kernel's directives say.
+fn register_limit(kernel: &Function, threads: u32) -> Option<u32> {
+    let is_bounded = kernel.required_block.or(kernel.max_block).is_some();
+    let by_blocks = kernel.min_blocks.filter(|_| is_bounded).map(|blocks| {
+        REGISTER_FILE / threads.next_multiple_of(128).saturating_mul(blocks).max(1) / 8 * 8
+    });
+    let stated = kernel.max_registers.map(|count| count.min(256).next_multiple_of(8));
+    stated.into_iter().chain(by_blocks).min()
 }
 
 fn reachable(entry: usize, uses: &[Uses], addressed: &BTreeSet<usize>) -> BTreeSet<usize> {

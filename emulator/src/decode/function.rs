@@ -132,6 +132,7 @@ impl<'a> Decoder<'a> {
             "fence" | "membar" => self.fence(),
             "ldmatrix" | "stmatrix" => self.move_matrices(),
             "wmma" if !self.opcode.rest().contains(&"mma") => self.move_fragment(),
+            "wgmma" | "setmaxnreg" => self.warpgroup(),
             "barrier" if self.opcode.take("cluster") => self.cluster_barrier(),
             "mapa" | "getctarank" => self.cluster_address(),
             "tex" => self.fetch_texture(),
@@ -150,8 +151,8 @@ impl<'a> Decoder<'a> {
             "alloca" | "stacksave" | "stackrestore" => self.stack(),
             "nanosleep" => self.sleep(),
             "ret" | "exit" | "trap" | "brkpt" => self.leave(),
-            "prefetch" | "prefetchu" | "applypriority" | "pmevent" | "setmaxnreg"
-            | "griddepcontrol" | "createpolicy" => self.hint(),
+            "prefetch" | "prefetchu" | "applypriority" | "pmevent" | "griddepcontrol"
+            | "createpolicy" => self.hint(),
             _ => self.arithmetic(),
         }
     }

@@ -14,6 +14,7 @@ mod registers;
 mod transfer;
 mod variables;
 mod warp;
+mod warpgroup;
 
 pub(crate) use variables::initialize;
 

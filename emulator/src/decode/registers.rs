@@ -42,6 +42,8 @@ impl Registers {
                 let first = life.span.map_or(index, |span| span.0);
                 life.span = Some((first, index));
                 life.escapes |= first == index && !is_set;
+                // A product holds its registers beyond the statement.
+                life.escapes |= statement.opcode.starts_with("wgmma");
             }
         }
         let mut deaths = Vec::new();

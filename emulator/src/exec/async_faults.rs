@@ -59,7 +59,8 @@ impl Executor<'_> {
         write: Record,
     ) -> Box<Fault> {
         let (grid, label) = (self.grid, format!("{} {} it", self.who(lane), access_verb(kind)));
-        let message = "no proxy fence between a write to shared memory and a bulk copy";
+        let unit = if kind == Kind::ProductRead { "a `wgmma`" } else { "a bulk copy" };
+        let message = format!("no proxy fence between a write to shared memory and {unit}");
         self.fault(FindingKind::Race, message, label)
             .mark(self.program, grid.layout.site(write), format!("{} writes here", grid.author(write)))
             .note(format!("at {}", grid.place(Space::Shared, address).0))

@@ -7,6 +7,7 @@ use super::grid::{Grid, Locations, coordinates};
 use super::schedule::Worker;
 use super::step::Executor;
 use super::warp::Warp;
+use super::warpgroup::Warpgroups;
 use crate::check::{BlockOrder, Origin, PAGE_BYTES, Page, Record};
 use crate::memory::layout::SHARED_START;
 use crate::memory::{Bytes, WRITTEN};
@@ -44,6 +45,7 @@ pub(super) struct BlockState {
     pub locations: Locations,
     pub order: BlockOrder,
     pub barriers: Barriers,
+    pub warpgroups: Warpgroups,
     /// The last access to `shared` by each bulk copy and each thread of another block.
     pub visitors: FxHashMap<u64, Record>,
     pub has_ended: bool,
@@ -72,6 +74,7 @@ impl Block {
             locations: Locations::default(),
             order: BlockOrder::default(),
             barriers: Barriers::default(),
+            warpgroups: Warpgroups::default(),
             visitors: FxHashMap::default(),
             has_ended: false,
             moved: false,
@@ -87,7 +90,7 @@ impl Block {
     pub fn restart(&mut self, grid: &Grid, rank: u64) {
         let state = &mut self.state;
         (state.rank, state.id) = (rank, coordinates(rank, grid.setup.launch.grid));
-        (state.barriers, state.has_ended) = (Barriers::default(), false);
+        (state.barriers, state.warpgroups, state.has_ended) = Default::default();
         // Cooperative groups count on the system's part starting out as zeros.
         state.shared.fill(0, SHARED_START as usize, 0);
         if let Some(written) = &state.written {
@@ -117,6 +120,7 @@ impl Block {
                 let warp = &mut self.warps[if backwards { count - 1 - index } else { index }];
                 Executor::take_turn(grid, worker, (&mut self.state, peers.reborrow()), warp)?;
                 self.release_barriers(grid, worker)?;
+                self.wake_warpgroups();
             }
             if self.warps.iter().all(|warp| warp.live == 0) {
                 self.state.has_ended = true;

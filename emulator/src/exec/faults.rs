@@ -21,7 +21,7 @@ const MAX_LISTED: usize = 6;
 pub(crate) fn access_verb(kind: Kind) -> &'static str {
     match kind {
         Kind::InFlight | Kind::AsyncWrite => "asynchronously writes",
-        Kind::AsyncRead => "asynchronously reads",
+        Kind::AsyncRead | Kind::ProductRead => "asynchronously reads",
         _ if kind.is_atomic() && kind.writes() => "atomically writes",
         _ if kind.is_atomic() => "atomically reads",
         Kind::Write => "writes",
@@ -147,7 +147,7 @@ impl Grid<'_> {
                         (0, path.last_poll.unwrap_or(path.site(program)))
                     }
                     State::AtCollective => (1, path.site(program)),
-                    State::AtBarrier(_) | State::AtClusterBarrier => (2, path.site(program)),
+                    _ => (2, path.site(program)),
                 };
                 let lanes = if path.mask == warp.live { 0 } else { path.mask };
                 places.entry((order, site)).or_default().push((
@@ -180,6 +180,9 @@ impl Grid<'_> {
 
     /// Every thread of `blocks` waits for another.
     pub(super) fn impasse(&self, blocks: &[Block]) -> Box<Fault> {
+        if let Some(fault) = self.stuck_warpgroup(blocks.iter()) {
+            return fault;
+        }
         let mut paths = blocks.iter().flat_map(|block| &block.warps).flat_map(|warp| &warp.paths);
         let fault = if paths.any(|path| path.state == State::AtCollective) {
             Fault::new(
@@ -197,11 +200,15 @@ impl Grid<'_> {
 
     /// Every live block spins, and `started` clusters have started.
     pub(super) fn deadlock(&self, clusters: &[Cluster], started: u64) -> Box<Fault> {
+        let blocks = clusters.iter().flat_map(|cluster| &cluster.blocks);
+        if let Some(fault) = self.stuck_warpgroup(blocks.clone()) {
+            return fault;
+        }
         let fault = Fault::new(
             FindingKind::Deadlock,
             "deadlock: every thread waits for memory that nothing will change",
         );
-        let fault = self.mark_waits(fault, clusters.iter().flat_map(|cluster| &cluster.blocks));
+        let fault = self.mark_waits(fault, blocks);
         match self.setup.launch.blocks() - started * self.blocks_per_cluster() {
             0 => fault,
             left => fault.note(format!(
@@ -312,6 +319,14 @@ impl Executor<'_> {
             Kind::AsyncRead => (
                 "with a bulk copy that reads it",
                 "wait until the copy has read its source, and then synchronise with its thread",
+            ),
+            Kind::ProductRead => (
+                "with a `wgmma` that reads it",
+                "wait for the product's group, and only then hand the memory back",
+            ),
+            _ if kind == Kind::ProductRead => (
+                "as a `wgmma` starts",
+                "each warp must first wait at a barrier that the writer has arrived at",
             ),
             _ if kind.is_async() => (
                 "as a bulk copy starts",

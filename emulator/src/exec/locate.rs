@@ -58,6 +58,13 @@ impl Grid<'_> {
         array.offset..array.offset + array.size.unwrap_or(self.setup.launch.shared_bytes)
     }
 
+    /// The bits that tie a shared address to the array that holds `offset`, if one does.
+    pub(super) fn tag_of_array_at(&self, offset: u32) -> u64 {
+        let mut arrays = self.setup.entry.shared.iter();
+        let index = arrays.position(|array| self.extent(array).contains(&offset));
+        index.map_or(0, |index| layout::shared_address(index, 0))
+    }
+
     /// The array that a shared address belongs with, and its offsets in the block's memory.
     #[inline(always)]
     pub(super) fn shared_array(&self, address: u64) -> Option<(&str, Range<u32>)> {

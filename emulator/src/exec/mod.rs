@@ -17,6 +17,7 @@ mod local;
 mod locate;
 mod mbarrier;
 mod printf;
+mod product;
 mod races;
 mod registers;
 mod runtime;
@@ -25,6 +26,8 @@ mod span;
 mod step;
 mod texture;
 mod warp;
+mod warpgroup;
+mod warpgroup_faults;
 
 pub(crate) use faults::access_verb;
 pub(crate) use grid::{Grid, Outcome, Setup};

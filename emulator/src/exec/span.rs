@@ -58,7 +58,7 @@ impl Executor<'_> {
         let cell = 1 << (address as usize | len | WIDEST).trailing_zeros();
         let site = self.path.site(self.program);
         let by = Accessor::new(&self.block.order, layout, self.warp.index, kind, site);
-        // The last plain writes to shared memory, which the copy engine sees only after a fence.
+        // The last plain writes to shared memory, which other units see only after a fence.
         let mut plain_writes = Vec::new();
         for done in (0..len).step_by(cell) {
             let (at, offset) = (address + done as u64, target.offset(lane) + done);
@@ -92,8 +92,10 @@ impl Executor<'_> {
         if let Some(&(at, write)) = plain_writes.iter().find(|(_, write)| !is_fenced(*write)) {
             return Err(self.missing_proxy_fence(lane, at, kind, write));
         }
-        let visit = by.record(lane);
-        self.owner_of(target).visitors.insert(layout.visitor(visit), visit);
+        if kind != Kind::ProductRead {
+            let visit = by.record(lane);
+            self.owner_of(target).visitors.insert(layout.visitor(visit), visit);
+        }
         Ok(())
     }
 }

@@ -99,6 +99,9 @@ impl<'a> Executor<'a> {
             if instruction.is_counted && !self.worker.counts.is_empty() {
                 self.count_instruction(instruction, active);
             }
+            if self.warp.products.has_fenced() && active != 0 {
+                self.watch_registers(&instruction.op, active)?;
+            }
             match if active == 0 { Flow::Next } else { self.execute(&instruction.op, active)? } {
                 Flow::Next => {
                     self.path.go_to(program, self.path.pc + 1);
@@ -187,6 +190,7 @@ impl<'a> Executor<'a> {
             }
             Op::Barrier(ref barrier) => return self.arrive(barrier, active),
             Op::Collective(ref collective) => return self.collective(collective, active),
+            Op::Warpgroup(ref action) => return self.act_as_warpgroup(action, active),
             Op::BranchTable { index, ref targets } => {
                 return self.branch_table(index, targets, active);
             }

@@ -5,6 +5,7 @@ use super::copy::Copies;
 use super::grid::Grid;
 use super::local::LocalMemory;
 use super::registers::RegisterFile;
+use crate::check::Products;
 use crate::memory::layout::STACK_START;
 use crate::program::{Body, Pc, Program, Reg};
 use crate::row::{LANES, Mask};
@@ -53,6 +54,9 @@ pub(super) enum State {
     AtBarrier(usize),
     AtClusterBarrier,
     AtCollective,
+    AtWarpgroup,
+    /// It waits until it can have this many.
+    WantsRegisters(u32),
 }
 
 impl Path {
@@ -101,6 +105,9 @@ pub(super) struct Warp {
     pub bulk_groups: BulkGroups,
     /// The lanes that have arrived at the cluster's barrier since it last opened.
     pub at_cluster_barrier: Mask,
+    pub products: Products,
+    /// The registers that a card gives each lane, if that is known.
+    pub register_count: Option<u32>,
 }
 
 impl Warp {
@@ -118,6 +125,8 @@ impl Warp {
             copies,
             bulk_groups,
             at_cluster_barrier,
+            products: Products::default(),
+            register_count: None,
         }
     }
 
@@ -137,6 +146,7 @@ impl Warp {
         self.copies.clear();
         self.bulk_groups.clear();
         self.at_cluster_barrier = 0;
+        (self.products, self.register_count) = (Products::default(), grid.setup.entry.registers);
         self.registers.restart(function.rows);
         let start = STACK_START.next_multiple_of(function.frame_align);
         let end = start + function.frame_bytes;

@@ -9,6 +9,8 @@ use super::{Format, Rounding};
 
 /// Bits kept below the largest exponent.
 const ALIGNED_FRACTION_BITS: i32 = 25;
+/// The same for 8-bit factors, whose `f32` sums keep no more either.
+const EIGHT_BIT_FRACTION_BITS: i32 = 13;
 /// Terms are never aligned to an exponent below this.
 const LOWEST_ALIGNMENT: i32 = -133;
 
@@ -40,13 +42,24 @@ impl Factor {
 
 /// `a · b + addend`, where the addend and the result are bits of `format`.
 pub fn dot(a: &[Factor], b: &[Factor], addend: u64, format: Format) -> u64 {
+    aligned_dot(a, b, addend, format, ALIGNED_FRACTION_BITS)
+}
+
+/// The same as `wgmma` sums 8-bit floats.
+pub fn eight_bit_dot(a: &[Factor], b: &[Factor], addend: u64, format: Format) -> u64 {
+    let bits = aligned_dot(a, b, addend, format, EIGHT_BIT_FRACTION_BITS);
+    let lost = format.fraction_bits().saturating_sub(EIGHT_BIT_FRACTION_BITS as u32);
+    if format.is_nan(bits) { bits } else { bits >> lost << lost }
+}
+
+fn aligned_dot(a: &[Factor], b: &[Factor], addend: u64, format: Format, kept: i32) -> u64 {
     let addend = Factor::new(format, addend);
     let products = || a.iter().zip(b).map(|(a, b)| a.value * b.value);
     let top = a.iter().zip(b).fold(addend.exponent, |top, (a, b)| top.max(a.exponent + b.exponent));
     if top > SPECIAL_EXPONENT / 2 {
         return format.encode(products().sum::<f64>() + addend.value, Rounding::Nearest);
     }
-    let exponent = top.max(LOWEST_ALIGNMENT) - ALIGNED_FRACTION_BITS;
+    let exponent = top.max(LOWEST_ALIGNMENT) - kept;
     let scale = f64::from_bits(((1023 - exponent) as u64) << 52);
     let aligned = |term: f64| (term * scale) as i64;
     let sum = products().map(aligned).sum::<i64>() + aligned(addend.value);

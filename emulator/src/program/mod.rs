@@ -5,6 +5,7 @@ mod op;
 mod source;
 mod special;
 mod transfer;
+pub(crate) mod warpgroup;
 
 pub(crate) use op::*;
 pub(crate) use source::{Line, SourceMap};
@@ -82,6 +83,8 @@ pub(crate) struct Entry {
     pub shared_end: u32,
     /// The stack that it needs without recursion or `alloca`.
     pub stack_bytes: u64,
+    /// The registers that each thread starts with, if its directives fix that.
+    pub registers: Option<u32>,
 }
 
 /// A shared variable's place in a block's memory.

@@ -1,6 +1,6 @@
 //! Decoded instructions.
 
-use super::{BulkCopy, Line, Pc, Special, SurfaceAccess, TextureFetch, mbarrier};
+use super::{BulkCopy, Line, Pc, Special, SurfaceAccess, TextureFetch, mbarrier, warpgroup};
 use crate::alu::Operation;
 use crate::check::Progress;
 use crate::row::Mask;
@@ -29,6 +29,12 @@ impl Reg {
 pub(crate) enum Source {
     Register(Reg),
     Constant(u32),
+}
+
+impl Source {
+    pub fn register(self) -> Option<Reg> {
+        if let Source::Register(reg) = self { Some(reg) } else { None }
+    }
 }
 
 pub(crate) struct Instruction {
@@ -92,6 +98,7 @@ pub(crate) enum Op {
     },
     Barrier(Box<Barrier>),
     Collective(Box<Collective>),
+    Warpgroup(Box<warpgroup::Action>),
     Branch(Pc),
     BranchTable {
         index: Source,
@@ -109,6 +116,34 @@ pub(crate) enum Op {
     Return,
     Exit,
     Trap,
+}
+
+impl Op {
+    /// The data that it reads, and the registers that it writes. Addresses are left out, as are a
+    /// product's operands.
+    pub fn values(&self) -> (&[Source], &[Reg]) {
+        use std::slice::from_ref;
+        match self {
+            Op::Compute(compute) => (&compute.inputs, &compute.outputs),
+            Op::Collective(at) if let Some(compute) = &at.compute => {
+                (&compute.inputs, &compute.outputs)
+            }
+            Op::Load { to, .. } | Op::LoadParameter { to, .. } => (&[], to),
+            Op::Store { from, .. } => (from, &[]),
+            Op::Atomic(atomic) => (&atomic.operands, &atomic.to),
+            Op::Special(to, _) | Op::SharedAddress(to, _) | Op::SaveStack(to) => {
+                (&[], from_ref(to))
+            }
+            Op::Alloca { to, .. } => (&[], from_ref(to)),
+            Op::ChangeMbarrier(change) => (&[], change.state.as_slice()),
+            Op::Barrier(barrier) if let Some((_, to, _)) = &barrier.reduction => {
+                (&[], from_ref(to))
+            }
+            Op::FetchTexture(fetch) => (&fetch.position, &fetch.to),
+            Op::AccessSurface(surface) => (&surface.store_from, &surface.load_to),
+            _ => (&[], &[]),
+        }
+    }
 }
 
 pub(crate) struct Compute {

@@ -86,6 +86,9 @@ pub(crate) struct Function<'a> {
     pub required_cluster: Option<[u32; 3]>,
     pub needs_cluster: bool,
     pub max_block: Option<[u32; 3]>,
+    /// `.minnctapersm` and `.maxnreg`.
+    pub min_blocks: Option<u32>,
+    pub max_registers: Option<u32>,
     pub statements: Vec<Statement<'a>>,
     /// The statement that each label precedes.
     pub labels: Vec<usize>,

@@ -193,12 +193,15 @@ impl<'a> Parser<'a> {
                 ".maxntid" => self.function.max_block = Some(self.dimensions()?),
                 ".reqnctapercluster" => self.function.required_cluster = Some(self.dimensions()?),
                 ".explicitcluster" => self.function.needs_cluster = true,
-                ".maxnreg"
-                | ".minnctapersm"
-                | ".maxnctapersm"
-                | ".maxclusterrank"
-                | ".abi_preserve"
-                | ".abi_preserve_control" => drop(self.tokens.count(u64::MAX)?),
+                ".minnctapersm" => {
+                    self.function.min_blocks = Some(self.tokens.count(u32::MAX.into())? as u32)
+                }
+                ".maxnreg" => {
+                    self.function.max_registers = Some(self.tokens.count(u32::MAX.into())? as u32)
+                }
+                ".maxnctapersm" | ".maxclusterrank" | ".abi_preserve" | ".abi_preserve_control" => {
+                    _ = self.tokens.count(u64::MAX)?
+                }
                 ".noreturn" => {}
                 ".pragma" => self.tokens.skip_past(";")?,
                 other => {

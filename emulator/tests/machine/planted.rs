@@ -1,8 +1,8 @@
 //! Each fault in `faults/` must be reported at its lines, and its mended twin must be silent.
 //!
-//! A case starts with `== name: Kind blocks threads`, and perhaps the size of a cluster. Lines
-//! that start with `-` are only in the faulty kernel and those with `+` only in the mended one.
-//! `// !` marks the lines to be reported.
+//! A case starts with `== name: Kind blocks threads`, and perhaps the size of a cluster or
+//! the kernel's directives. Lines that start with `-` are only in the faulty kernel and
+//! those with `+` only in the mended one. `// !` marks the lines to be reported.
 
 use crate::support::{Bench, module};
 use std::collections::BTreeSet;
@@ -12,7 +12,7 @@ pub struct Case {
     pub name: &'static str,
     kind: &'static str,
     pub shape: (u32, u32),
-    cluster: Option<&'static str>,
+    directives: String,
     text: &'static str,
 }
 
@@ -23,8 +23,7 @@ impl Case {
             Some((mark @ ("- " | "+ "), rest)) => mark.starts_with(keep).then_some(rest),
             _ => Some(line),
         });
-        let directive = self.cluster.map(|size| format!(" .reqnctapercluster {size}"));
-        let header_end = format!("flags){}", directive.unwrap_or_default());
+        let header_end = format!("flags) {}", self.directives);
         module(&lines.collect::<Vec<_>>().join("\n")).replacen("flags)", &header_end, 1)
     }
 
@@ -54,7 +53,11 @@ pub fn cases(text: &'static str) -> impl Iterator<Item = Case> {
         let (name, details) = title.split_once(": ").unwrap();
         let details: Vec<&str> = details.split_whitespace().collect();
         let shape = (details[1].parse().unwrap(), details[2].parse().unwrap());
-        Case { name, kind: details[0], shape, cluster: details.get(3).copied(), text }
+        let directives = match details[3..] {
+            [size] => format!(".reqnctapercluster {size}"),
+            ref words => words.join(" "),
+        };
+        Case { name, kind: details[0], shape, directives, text }
     })
 }
 
@@ -82,4 +85,4 @@ macro_rules! families {
 }
 
 // A spin takes two seconds to count as a deadlock, so those run once.
-families!(bounds: 4, unwritten: 4, races: 8, ordering: 8, barriers: 8, clusters: 8, spins: 1);
+families!(bounds: 4, unwritten: 4, races: 8, ordering: 8, barriers: 8, clusters: 8, warpgroups: 4, spins: 1);

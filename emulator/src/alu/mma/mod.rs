@@ -1,9 +1,11 @@
 //! `mma` and `wmma.mma`: a warp's matrix product `D = A × B + C`, with the operands spread over its lanes.
 
 mod fragment;
+mod wide;
 
 pub(crate) use fragment::Fragment;
 use fragment::{Element, QUAD, Role, Shape};
+pub(crate) use wide::{Line, WideProduct};
 
 use super::Operation;
 use super::types::{field, pack, take_rounding};
@@ -79,10 +81,16 @@ fn integers(opcode: &mut Opcode, product: Product, types: [Integer; 2]) -> Optio
         && opcode.take("popc").then(|| opcode.take_from(&[("and", false), ("xor", true)]))??;
     let saturates = opcode.take("satfinite");
     Some(product.operation(types.map(|int| move |bits| int.value(bits) as i32), move |a, b, c| {
-        let terms = a.iter().zip(b).map(|(a, b)| if counts_differences { a ^ b } else { a * b });
-        let sum = S32.value(c) + i128::from(terms.sum::<i32>());
-        (if saturates { S32.saturate(sum) } else { sum }) as u64
+        match counts_differences {
+            true => c.wrapping_add(a.iter().zip(b).filter(|(a, b)| a != b).count() as u64),
+            false => integer_dot(a, b, c, saturates),
+        }
     }))
+}
+
+fn integer_dot(a: &[i32], b: &[i32], addend: u64, saturates: bool) -> u64 {
+    let sum = S32.value(addend) + i128::from(a.iter().zip(b).map(|(a, b)| a * b).sum::<i32>());
+    (if saturates { S32.saturate(sum) } else { sum }) as u64
 }
 
 fn doubles(opcode: &mut Opcode, product: Product) -> Operation {
