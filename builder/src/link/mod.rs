@@ -184,6 +184,7 @@ fn spell_out(module: &Module, target: &Target) -> Result<()> {
     target.run(module, c"always-inline,globaldce,function(infer-address-spaces)")?;
     stack_atomics::lower(module);
     target.run(module, c"always-inline")?;
+    narrow_atomics::pad_memory(module);
     atomic_ordering::spell_out(module);
     sign_bits::keep_exact(module);
     signed_offsets::disguise(module);

@@ -15,6 +15,7 @@ pub mod global_pointers;
 pub mod load_loops;
 pub mod lock_barriers;
 pub mod math_intrinsics;
+pub mod narrow_atomics;
 pub mod narrow_negation;
 pub mod null_pointers;
 pub mod overlap;

@@ -42,11 +42,24 @@ pub struct Claim<'a> {
     open_on: Option<Arc<Queue>>,
 }
 
+/// The card updates a narrow atomic through its whole word, and compute-sanitizer reports one that
+/// ends past a buffer. The emulator knows better, and keeps the exact bounds.
+#[inline]
+pub(super) fn in_whole_words(bytes: usize) -> usize {
+    match warpsmith_driver::backend() {
+        Ok(crate::Backend::Emulator) => bytes,
+        _ => bytes.next_multiple_of(4),
+    }
+}
+
 impl Allocation {
     #[inline]
     pub fn from_pool(queue: &Arc<Queue>, bytes: usize) -> Result<Arc<Self>> {
-        let (address, block_bytes) =
-            if bytes == 0 { (0, 0) } else { queue.context.pool.allocate(queue, bytes)? };
+        let (address, block_bytes) = if bytes == 0 {
+            (0, 0)
+        } else {
+            queue.context.pool.allocate(queue, in_whole_words(bytes))?
+        };
         Self::new(queue, address, bytes, Source::Pool { block_bytes })
     }
 

@@ -5,6 +5,7 @@ use std::ptr::{NonNull, null_mut, with_exposed_provenance_mut};
 
 use cust::sys;
 
+use super::allocation::in_whole_words;
 use super::buffer::bytes_for;
 use super::{Access, Allocation, Buffer, Source, View};
 use crate::{DeviceCopy, Error, Result, Stream, Zeroable};
@@ -120,7 +121,7 @@ impl Stream {
         if bytes > host_memory().saturating_add(self.properties().memory) {
             return Err(Error::HostOutOfMemory { bytes, total: host_memory() });
         }
-        let address = if bytes == 0 { 0 } else { allocate(bytes)? };
+        let address = if bytes == 0 { 0 } else { allocate(in_whole_words(bytes))? };
         let allocation = Allocation::new(self.queue.live(), address, bytes, source)?;
         // SAFETY: the host can write the new memory, and zeros are a valid `T`.
         unsafe {
