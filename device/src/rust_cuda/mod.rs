@@ -2,11 +2,13 @@
 
 pub mod atomic;
 pub mod ptr;
+mod special;
 pub mod vectors;
 pub mod warp;
 
 /// What the feature adds to the crate's root.
 pub mod root {
+    pub use super::special::FloatExt;
     pub use super::{misc, ptr, shared, warp};
     pub use core::{assert_eq, assert_ne};
     pub use glam;
@@ -37,6 +39,26 @@ pub mod misc {
     pub fn breakpoint() {
         // SAFETY: the instruction touches no memory.
         unsafe { crate::ptx!("brkpt;") }
+    }
+
+    /// Counts the warp in one of the profiler's eight user events.
+    ///
+    /// # Panics
+    ///
+    /// If `counter` is above 7.
+    #[inline(always)]
+    pub fn profiler_counter(counter: u32) {
+        // The instruction takes only a literal.
+        macro_rules! events {
+            ($($event:literal)*) => {
+                match counter {
+                    // SAFETY: the instruction touches no memory.
+                    $($event => unsafe { crate::ptx!(concat!("pmevent ", $event, ";")) },)*
+                    _ => panic!("the profiler's counters are 0 to 7"),
+                }
+            };
+        }
+        events!(0 1 2 3 4 5 6 7)
     }
 }
 

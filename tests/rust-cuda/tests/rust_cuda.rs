@@ -143,3 +143,47 @@ fn a_gpu_only_function_panics_on_the_host() {
     // SAFETY: it does not read through the pointer.
     unsafe { kernels::spaces_of(std::ptr::null()) };
 }
+
+#[test]
+fn special_functions_agree_with_mpmath() {
+    let (inputs, expected): (Vec<_>, Vec<_>) = [
+        (
+            [0.25, 1.0 / 3.0, 0.5, 0.999999, 0.975],
+            [0.5f64.sqrt(), 0.5, 0.6156903441929259, 8.862269254784741e-07, 1.9599639845400538],
+        ),
+        (
+            [-3.0, 2.5, 24.0, 1e-300, 1e-10],
+            [0.0, 0.0, 0.02348754606368264, 26.209469960516124, -6.361340902404057],
+        ),
+        (
+            [1e15 + 0.5, 1e300, 30.0, 1.5, 0.5],
+            [1.0, 1.0, 0.01879588886141675, -0.4769362762044699, 0.0],
+        ),
+        (
+            [7.125, -0.875, -5.0, 0.3, 0.01],
+            [
+                -0.3826834323650898,
+                -0.9238795325112867,
+                144009798674.66104,
+                0.7328690779592169,
+                -2.326347874040841,
+            ],
+        ),
+        (
+            [0.0, 0.0, f64::NEG_INFINITY, 2.0, 1.0],
+            [0.0, 1.0, f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY],
+        ),
+    ]
+    .into_iter()
+    .unzip();
+    let (module, _context) = &load();
+    let rows = buffer(&inputs);
+    run!(module.special_functions[1, 5](rows.as_device_ptr())).unwrap();
+    let found = rows.as_host_vec().unwrap();
+    approx::assert_relative_eq!(
+        found.as_flattened(),
+        expected.as_flattened(),
+        epsilon = 0.0,
+        max_relative = 1e-14
+    );
+}

@@ -13,7 +13,7 @@ use cuda_std::atomic::{intrinsics, mid};
 use cuda_std::prelude::*;
 use cuda_std::ptr::{self, AddressSpace};
 use cuda_std::warp::{self, WarpReductionOp};
-use cuda_std::{GpuFloat, address_space, glam, gpu_only, shared};
+use cuda_std::{FloatExt, GpuFloat, address_space, glam, gpu_only, misc, shared};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -136,4 +136,17 @@ pub unsafe fn expect_seven(x: u32) {
 #[kernel]
 pub unsafe fn greet(x: u32) {
     println!("thread {} has {x:#06x}", thread::index());
+}
+
+#[kernel]
+pub unsafe fn special_functions(rows: *mut [f64; 5]) {
+    let row = &mut *rows.add(thread::index() as usize);
+    misc::profiler_counter(thread::index() % 8);
+    *row = [
+        row[0].sinpi(),
+        row[1].cospi(),
+        row[2].scaled_complementary_error_function(),
+        row[3].inv_complementary_error_function(),
+        row[4].inv_norm_cdf(),
+    ];
 }
