@@ -25,23 +25,37 @@ unsafe extern "C" {
     ) -> !;
 }
 
+/// # Safety
+///
+/// As much of `message` as the fault record holds is written.
 #[inline(always)]
-fn fail_at(at: &Location, message: &str, value_count: u32, [first, second]: [usize; 2]) -> ! {
+unsafe fn fail_with_bytes(
+    at: &Location,
+    message: *const [u8],
+    value_count: u32,
+    [first, second]: [usize; 2],
+) -> ! {
     let file = at.file();
-    // SAFETY: each pointer comes with the length of its string.
+    // SAFETY: the file's name comes with its length, and the caller vouches for the message.
     unsafe {
         fail(
             file.as_ptr(),
             file.len(),
             at.line(),
             at.column(),
-            message.as_ptr(),
+            message.cast(),
             message.len(),
             value_count,
             first as u64,
             second as u64,
         )
     }
+}
+
+#[inline(always)]
+fn fail_at(at: &Location, message: &str, value_count: u32, values: [usize; 2]) -> ! {
+    // SAFETY: all of a string is written.
+    unsafe { fail_with_bytes(at, message.as_bytes(), value_count, values) }
 }
 
 /// Panics with a message in which the host replaces `{0}` and `{1}`.
@@ -67,22 +81,9 @@ fn format_and_fail(at: &Location, info: &PanicInfo) -> ! {
     let mut message = Message { bytes: [MaybeUninit::uninit(); MESSAGE_BYTES], len: 0 };
     // A `Display` that fails leaves the text so far, which is the best there is.
     let _ = write!(message, "{}", info.message());
-    let file = at.file();
-    // SAFETY: the routine reads no more of a message than the record holds, and that much of
-    // `len` is written.
-    unsafe {
-        fail(
-            file.as_ptr(),
-            file.len(),
-            at.line(),
-            at.column(),
-            message.bytes.as_ptr().cast(),
-            message.len,
-            0,
-            0,
-            0,
-        )
-    }
+    let text = core::ptr::slice_from_raw_parts(message.bytes.as_ptr().cast(), message.len);
+    // SAFETY: `Message` writes the bytes that fit.
+    unsafe { fail_with_bytes(at, text, 0, [0; 2]) }
 }
 
 /// Keeps the start of a message, and counts all of it.

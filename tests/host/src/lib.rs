@@ -1,19 +1,9 @@
 //! The kernels of the tests beside this library.
 #![allow(missing_docs, reason = "each kernel's test says what it is for")]
 
+#[cfg(not(target_os = "cuda"))]
+pub use runtime_tests::launches::{copy, slow_copy};
 use warpsmith::prelude::*;
-
-#[kernel]
-pub fn copy(from: &[u32], to: Each<u32>) {
-    to.assign(from, |x| x);
-}
-
-/// Copies after long enough that work which does not wait for it gets there first.
-#[kernel]
-pub fn slow_copy(from: &[u32], to: Each<u32>) {
-    (0..4).for_each(|_| thread::nanosleep(500_000));
-    to.assign(from, |x| x);
-}
 
 #[kernel]
 pub fn add(amount: u32, x: Each<u32>) {
