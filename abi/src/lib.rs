@@ -11,6 +11,7 @@ pub mod fault;
 mod float_mode;
 #[cfg(feature = "manifest")]
 pub mod manifest;
+mod scalar;
 mod signature;
 pub mod stack;
 mod statics;
@@ -19,6 +20,7 @@ pub use arch::{Arch, UnknownArch};
 #[cfg(feature = "manifest")]
 pub use cache::cache_folder;
 pub use float_mode::FloatMode;
+pub use scalar::Scalar;
 pub use signature::{
     KERNEL_SECTION, KernelRecord, LaunchBounds, MAX_BLOCK, MAX_BLOCK_THREADS, MAX_CLUSTER_BLOCKS,
     ParamKind, ParamLayout,

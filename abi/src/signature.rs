@@ -1,10 +1,10 @@
 //! What `#[kernel]` tells the link stage and the host about a kernel.
 
-use crate::{Arch, FloatMode};
+use crate::{Arch, FloatMode, Scalar};
 
 /// The section in which the link stage looks for [`KernelRecord`]s. Its number changes with any
 /// layout or symbol that the device library and the link stage share.
-pub const KERNEL_SECTION: &str = ".warpsmith.kernel.1";
+pub const KERNEL_SECTION: &str = ".warpsmith.kernel.2";
 
 /// The most threads that a block can hold, on every supported card.
 pub const MAX_BLOCK_THREADS: u32 = 1024;
@@ -82,6 +82,17 @@ pub struct ParamLayout {
     pub extents: u32,
     /// How many consecutive elements of an `Each` one thread owns; otherwise 0.
     pub per_thread: u32,
+    /// What the value or an element is made of.
+    #[cfg_attr(feature = "manifest", serde(default))]
+    pub scalar: Scalar,
+}
+
+impl ParamLayout {
+    /// Whether a kernel with this parameter can be given `passed`.
+    pub fn accepts(self, passed: Self) -> bool {
+        let is_unknown = [self.scalar, passed.scalar].contains(&Scalar::Other);
+        self == Self { scalar: if is_unknown { self.scalar } else { passed.scalar }, ..passed }
+    }
 }
 
 /// The launches that a kernel was compiled for. Zero means "not stated".

@@ -1,6 +1,8 @@
 use core::marker::PhantomData;
 use core::num::{NonZero, Saturating, Wrapping};
 
+use warpsmith_abi::Scalar;
+
 /// A value that means the same on the host and the GPU: it can be a kernel's parameter or a
 /// buffer's element. Derive it; padding and enums are fine.
 ///
@@ -22,6 +24,10 @@ use core::num::{NonZero, Saturating, Wrapping};
 pub unsafe trait DeviceCopy: Copy + Send + Sync + 'static {
     /// A hash of the layout, which the host compares with the GPU's before the first launch.
     const FINGERPRINT: u32 = fingerprint::<Self>(&[]);
+
+    /// The one number type that it is made of, which the manifest gives to other languages.
+    #[doc(hidden)]
+    const SCALAR: Scalar = Scalar::Other;
 }
 
 /// FNV-1a over the size and alignment of `T`, then `parts`.
@@ -39,35 +45,39 @@ pub const fn fingerprint<T>(parts: &[usize]) -> u32 {
 }
 
 macro_rules! scalars {
-    ($($scalar:ty),*) => {$(
+    ($($ty:ty: $scalar:ident),*) => {$(
         // SAFETY: a scalar has no address in it, and one layout on every 64-bit target.
         #[diagnostic::do_not_recommend]
-        unsafe impl DeviceCopy for $scalar {}
+        unsafe impl DeviceCopy for $ty {
+            const SCALAR: Scalar = Scalar::$scalar;
+        }
     )*};
 }
 
 macro_rules! integers {
-    ($($integer:ty),*) => { scalars!($($integer, NonZero<$integer>),*); };
+    ($($ty:ty: $scalar:ident),*) => { scalars!($($ty: $scalar, NonZero<$ty>: Other),*); };
 }
 
-scalars!((), bool, char, f32, f64);
-integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+scalars!((): Other, bool: Bool, char: Other, f32: F32, f64: F64);
+integers!(u8: U8, u16: U16, u32: U32, u64: U64, u128: Other, usize: U64);
+integers!(i8: I8, i16: I16, i32: I32, i64: I64, i128: Other, isize: I64);
 
 macro_rules! wrappers {
-    ($([$($generics:tt)*] $wrapper:ty;)*) => {$(
+    ($([$($generics:tt)*] $wrapper:ty: $scalar:expr;)*) => {$(
         // SAFETY: it holds only `T`s, which are `DeviceCopy`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: DeviceCopy, $($generics)*> DeviceCopy for $wrapper {
             const FINGERPRINT: u32 = fingerprint::<Self>(&[T::FINGERPRINT as usize]);
+            const SCALAR: Scalar = $scalar;
         }
     )*};
 }
 
 wrappers! {
-    [const N: usize] [T; N];
-    [] Option<T>;
-    [] Wrapping<T>;
-    [] Saturating<T>;
+    [const N: usize] [T; N]: T::SCALAR;
+    [] Option<T>: Scalar::Other;
+    [] Wrapping<T>: T::SCALAR;
+    [] Saturating<T>: T::SCALAR;
 }
 
 // SAFETY: it holds nothing.

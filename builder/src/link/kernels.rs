@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use warpsmith_abi::manifest::{Kernel, Param};
 use warpsmith_abi::{
-    FloatMode, KERNEL_SECTION, KernelRecord, LaunchBounds, ParamKind, ParamLayout,
+    FloatMode, KERNEL_SECTION, KernelRecord, LaunchBounds, ParamKind, ParamLayout, Scalar,
 };
 
 use super::archives::USED_LISTS;
@@ -76,6 +76,7 @@ fn read_layout(bytes: &ConstantBytes, start: usize) -> Option<ParamLayout> {
         fingerprint: field(offset_of!(ParamLayout, fingerprint))?,
         extents: field(offset_of!(ParamLayout, extents))?,
         per_thread: field(offset_of!(ParamLayout, per_thread))?,
+        scalar: Scalar::from_repr(field(offset_of!(ParamLayout, scalar))?)?,
     })
 }
 

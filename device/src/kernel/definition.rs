@@ -172,7 +172,7 @@ macro_rules! __instantiate {
 
         #[cfg(target_os = "cuda")]
         #[used]
-        #[unsafe(link_section = ".warpsmith.kernel.1")]
+        #[unsafe(link_section = ".warpsmith.kernel.2")]
         static __RECORD: $crate::__private::KernelRecord =
             $crate::__private::record::<$definition>(__PATH);
 

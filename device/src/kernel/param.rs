@@ -1,5 +1,5 @@
 use bytemuck::Pod;
-use warpsmith_abi::{ParamKind, ParamLayout};
+use warpsmith_abi::{ParamKind, ParamLayout, Scalar};
 
 use super::sealed::{Seal, Sealed};
 use crate::{Cells, DeviceCopy, Each};
@@ -62,14 +62,19 @@ pub(crate) const fn layout<T>(kind: ParamKind, fingerprint: u32) -> ParamLayout 
         fingerprint,
         extents: kind.is_view() as u32,
         per_thread: 0,
+        scalar: Scalar::Other,
     }
+}
+
+pub(super) const fn data_layout<T: DeviceCopy>(kind: ParamKind) -> ParamLayout {
+    ParamLayout { scalar: T::SCALAR, ..layout::<T>(kind, T::FINGERPRINT) }
 }
 
 impl<T: DeviceCopy> Param for T {
     type Bound<'launch> = T;
     type Passing = ByValue;
     const SEAL: Seal = Seal;
-    const LAYOUT: ParamLayout = layout::<T>(ParamKind::Value, T::FINGERPRINT);
+    const LAYOUT: ParamLayout = data_layout::<T>(ParamKind::Value);
 
     #[inline(always)]
     unsafe fn bind(raw: *const u8, _: &()) -> T {
@@ -140,13 +145,13 @@ macro_rules! views {
 
 views! {
     [T: SliceElement] &[T] => &'launch [T],
-        layout::<T>(T::KIND, T::Stored::FINGERPRINT),
+        ParamLayout { scalar: T::Stored::SCALAR, ..layout::<T>(T::KIND, T::Stored::FINGERPRINT) },
         core::slice::from_raw_parts;
     [T: DeviceCopy + Pod] &Cells<T> => &'launch Cells<T>,
-        layout::<T>(ParamKind::Cells, T::FINGERPRINT),
+        data_layout::<T>(ParamKind::Cells),
         Cells::from_raw_parts;
     [T: DeviceCopy, const N: usize] Each<'_, T, N> => Each<'launch, T, N>,
-        ParamLayout { per_thread: N as u32, ..layout::<T>(ParamKind::Each, T::FINGERPRINT) },
+        ParamLayout { per_thread: N as u32, ..data_layout::<T>(ParamKind::Each) },
         Each::from_raw_parts;
 }
 

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use warpsmith_abi::{ParamKind, ParamLayout};
 
-use super::param::layout;
+use super::param::data_layout;
 use super::sealed::Seal;
 use super::{ByAddress, Param};
 use crate::memory::Split;
@@ -25,7 +25,7 @@ macro_rules! shaped_views {
             const SEAL: Seal = Seal;
             const LAYOUT: ParamLayout = {
                 assert!(matches!($dimensions, 2 | 3), "use two or three dimensions");
-                ParamLayout { extents: 1 + $dimensions as u32, ..layout::<T>(ParamKind::$kind, T::FINGERPRINT) }
+                ParamLayout { extents: 1 + $dimensions as u32, ..data_layout::<T>(ParamKind::$kind) }
             };
 
             #[inline(always)]

@@ -39,7 +39,9 @@ unsafe impl<T: Lane> Zeroable for Wide<T> {}
 unsafe impl<T: Lane> Pod for Wide<T> {}
 // SAFETY: it holds only numbers, in C's layout.
 #[diagnostic::do_not_recommend]
-unsafe impl<T: Lane> DeviceCopy for Wide<T> {}
+unsafe impl<T: Lane> DeviceCopy for Wide<T> {
+    const SCALAR: warpsmith_abi::Scalar = T::SCALAR;
+}
 
 impl<T: Lane> Deref for Wide<T> {
     type Target = T::Array;

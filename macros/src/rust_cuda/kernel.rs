@@ -59,7 +59,7 @@ pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
             }
 
             #[cfg_attr(target_os = "cuda", used)]
-            #[cfg_attr(target_os = "cuda", unsafe(link_section = ".warpsmith.kernel.1"))]
+            #[cfg_attr(target_os = "cuda", unsafe(link_section = ".warpsmith.kernel.2"))]
             #[cfg_attr(
                 target_os = "cuda",
                 unsafe(export_name = concat!("__warpsmith_kernel$", module_path!(), "::", stringify!(#name)))

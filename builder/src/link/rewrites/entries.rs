@@ -146,7 +146,9 @@ mod tests {
     fn views_are_two_parameters_and_values_keep_their_alignment() {
         let param = |kind: ParamKind, size, align| {
             let extents = kind.is_view().into();
-            let layout = ParamLayout { kind, size, align, fingerprint: 0, extents, per_thread: 0 };
+            let (fingerprint, per_thread, scalar) = Default::default();
+            let layout =
+                ParamLayout { kind, size, align, fingerprint, extents, per_thread, scalar };
             Param { name: String::new(), rust_type: String::new(), layout }
         };
         let params = vec![

@@ -24,14 +24,16 @@ fn has_fma() -> bool {
 }
 
 macro_rules! arithmetic {
-    ($($name:ident($bits:ident in $class:ident) = $ptx:literal, signs $signs:literal, fma_since $fma:literal, add_since $add:literal;)*) => {$(
+    ($($name:ident($bits:ident in $class:ident) of $scalar:ident = $ptx:literal, signs $signs:literal, fma_since $fma:literal, add_since $add:literal;)*) => {$(
         // SAFETY: it is a transparent wrapper of an integer.
         unsafe impl Zeroable for $name {}
         // SAFETY: as for `Zeroable`.
         unsafe impl Pod for $name {}
         // SAFETY: as for `Zeroable`.
         #[diagnostic::do_not_recommend]
-        unsafe impl DeviceCopy for $name {}
+        unsafe impl DeviceCopy for $name {
+            const SCALAR: warpsmith_abi::Scalar = warpsmith_abi::Scalar::$scalar;
+        }
 
         impl $name {
             /// The value with these bits.
@@ -123,8 +125,8 @@ macro_rules! arithmetic {
 }
 
 arithmetic! {
-    F16(u16 in reg16) = "f16", signs 0x8000, fma_since 75, add_since 75;
-    F16x2(u32 in reg32) = "f16x2", signs 0x8000_8000, fma_since 75, add_since 75;
-    Bf16(u16 in reg16) = "bf16", signs 0x8000, fma_since 80, add_since 90;
-    Bf16x2(u32 in reg32) = "bf16x2", signs 0x8000_8000, fma_since 80, add_since 90;
+    F16(u16 in reg16) of F16 = "f16", signs 0x8000, fma_since 75, add_since 75;
+    F16x2(u32 in reg32) of F16 = "f16x2", signs 0x8000_8000, fma_since 75, add_since 75;
+    Bf16(u16 in reg16) of Bf16 = "bf16", signs 0x8000, fma_since 80, add_since 90;
+    Bf16x2(u32 in reg32) of Bf16 = "bf16x2", signs 0x8000_8000, fma_since 80, add_since 90;
 }

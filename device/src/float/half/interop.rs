@@ -7,7 +7,9 @@ macro_rules! twins {
     ($($ours:ident = $theirs:ty),*) => {$(
         // SAFETY: it is a transparent wrapper of an integer.
         #[diagnostic::do_not_recommend]
-        unsafe impl DeviceCopy for $theirs {}
+        unsafe impl DeviceCopy for $theirs {
+            const SCALAR: warpsmith_abi::Scalar = $ours::SCALAR;
+        }
 
         impl From<$theirs> for $ours {
             #[inline(always)]

@@ -86,7 +86,7 @@ fn check_layouts(kernel: &Kernel, host: &[ParamLayout]) -> Result<(), LaunchErro
     if kernel.params.len() != host.len() {
         return Err(LaunchError::ParamCount { host: host.len(), gpu: kernel.params.len() });
     }
-    match kernel.params.iter().zip(host).find(|(gpu, host)| gpu.layout != **host) {
+    match kernel.params.iter().zip(host).find(|(gpu, host)| !gpu.layout.accepts(**host)) {
         None => Ok(()),
         Some((gpu, &host)) => Err(LaunchError::ParamLayout {
             param: format!("{}: {}", gpu.name, gpu.rust_type),
