@@ -1,0 +1,97 @@
+"""Turns what a launch asks for into blocks of threads."""
+
+import functools
+import math
+import operator
+from numbers import Integral
+from typing import NamedTuple
+
+from ._errors import ArgumentError
+from ._manifest import Dim3
+
+Extent = int | tuple[int, ...]
+
+# Blocks in x, y and z, the same for threads, and the bytes of dynamic shared memory.
+Shape = tuple[int, ...]
+
+MAX_BLOCK = (1024, 1024, 64)
+MAX_GRID = (2**31 - 1, 65535, 65535)
+
+
+class Grid(NamedTuple):
+    """What a launch asks for."""
+
+    cover: Extent | None
+    blocks: Extent | None
+    block: Extent | None
+    shared_bytes: int
+
+
+class Limits(NamedTuple):
+    """What a kernel allows on one card."""
+
+    block: Dim3 | None
+    cluster: Dim3
+    per_thread: int
+    max_threads: int
+    max_shared_bytes: int
+
+
+@functools.lru_cache(maxsize=1024)
+def shape_of(grid: Grid, limits: Limits) -> Shape | None:
+    """`None` if there is nothing to cover."""
+    block = _block(grid, limits)
+    if grid.blocks is not None and grid.cover is None:
+        blocks = _dim3("blocks", grid.blocks, least=1)
+    elif grid.cover is not None and grid.blocks is None:
+        blocks = _covering(grid.cover, block, limits)
+    else:
+        raise ArgumentError("give either `cover`, a number of elements, or `blocks`")
+
+    if any(map(operator.gt, blocks, MAX_GRID)):
+        raise ArgumentError(f"a grid of {blocks} blocks is beyond the limit of {MAX_GRID}")
+    if any(map(operator.mod, blocks, limits.cluster)):
+        raise ArgumentError(f"{blocks} blocks are not whole clusters of {limits.cluster}")
+    if not 0 <= grid.shared_bytes <= limits.max_shared_bytes:
+        raise ArgumentError(
+            f"`shared_bytes` is {grid.shared_bytes}, and this card leaves it room for"
+            f" {limits.max_shared_bytes}"
+        )
+    return (*blocks, *block, grid.shared_bytes) if all(blocks) else None
+
+
+def _block(grid: Grid, limits: Limits) -> Dim3:
+    if grid.block is None:
+        threads = min(limits.max_threads, 256)
+        is_plane = isinstance(grid.cover, tuple) and len(grid.cover) > 1 and threads >= 32
+        return limits.block or ((32, threads // 32, 1) if is_plane else (threads, 1, 1))
+    block = _dim3("block", grid.block, least=1)
+    if limits.block not in (None, block):
+        raise ArgumentError(f"it was compiled for blocks of {limits.block}, not {block}")
+    if math.prod(block) > limits.max_threads or any(map(operator.gt, block, MAX_BLOCK)):
+        raise ArgumentError(
+            f"a block of {block} is beyond its limit of {limits.max_threads} threads"
+            f" within {MAX_BLOCK}"
+        )
+    return block
+
+
+def _covering(cover: Extent, block: Dim3, limits: Limits) -> Dim3:
+    if not isinstance(cover, tuple):
+        block = (math.prod(block) * limits.per_thread, 1, 1)
+    x, y, z = (
+        -(-extent // (threads * step)) * step
+        for extent, threads, step in zip(
+            _dim3("cover", cover, 0), block, limits.cluster, strict=True
+        )
+    )
+    return x, y, z
+
+
+def _dim3(name: str, extent: Extent, least: int) -> Dim3:
+    numbers = extent if isinstance(extent, tuple) else (extent,)
+    is_valid = all(isinstance(n, Integral) and n >= least for n in numbers)
+    if not (is_valid and 1 <= len(numbers) <= 3):
+        raise ArgumentError(f"`{name}` is {extent!r}; give 1 to 3 integers of at least {least}")
+    x, y, z, *_ = (*map(int, numbers), 1, 1)
+    return x, y, z

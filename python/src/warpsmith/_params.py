@@ -1,0 +1,116 @@
+"""Checks an argument against its parameter, and gives the bytes that the kernel receives."""
+
+import math
+import struct
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from cuda.core.utils import StridedMemoryView
+
+from ._errors import ArgumentError
+from ._manifest import Param
+
+DTYPES: dict[str, np.dtype[Any]] = {
+    "bool": np.dtype(bool),
+    "bf16": np.dtype(ml_dtypes.bfloat16),
+    **{f"{kind}{8 * size}": np.dtype(f"{kind}{size}") for kind in "ui" for size in (1, 2, 4, 8)},
+    **{f"f{8 * size}": np.dtype(f"f{size}") for size in (2, 4, 8)},
+}
+
+
+class ValueParam:
+    """A number, an array of them, or the bytes of another type."""
+
+    def __init__(self, param: Param) -> None:
+        self.param = param
+        self.sizes = [param.size] if param.size else []
+        self._dtype = DTYPES.get(param.scalar)
+        self._count = param.size // self._dtype.itemsize if self._dtype is not None else 0
+
+    def encode(self, value: Any) -> bytes:
+        if self._dtype is None:
+            if isinstance(value, bytes) and len(value) == self.param.size:
+                return value
+            raise ArgumentError(f"`{self.param}` takes `bytes` of length {self.param.size}")
+        try:
+            numbers = [value] if isinstance(value, int | float) else np.ravel(value).tolist()
+            if len(numbers) != self._count:
+                raise ValueError(f"it holds {self._count} numbers, not {len(numbers)}")
+            if self.param.scalar == "bf16":
+                return np.frombuffer(array("d", numbers)).astype(self._dtype).tobytes()
+            if self.param.scalar == "bool" and not all(isinstance(x, bool) for x in numbers):
+                raise TypeError("it is not a bool")
+            return struct.pack(self._dtype.char * self._count, *numbers)
+        except (OverflowError, TypeError, ValueError, struct.error) as cause:
+            raise ArgumentError(f"`{self.param}` cannot be {value!r}: {cause}") from cause
+
+
+class ArrayParam:
+    """A slice, a view or a pointer."""
+
+    def __init__(self, param: Param) -> None:
+        self.param = param
+        self.sizes = [8] * (1 + param.extents)
+        self.is_raw = param.kind == "pointer"
+        self.is_written = param.kind != "slice" and not param.type.startswith("*const")
+        self._dtype = DTYPES.get(param.scalar, DTYPES["u8"])
+        self._dimensions = max(param.extents - 1, 0)
+        self._layout = struct.Struct("Q" * len(self.sizes))
+
+    def extents(self, shape: Sequence[int], dtype: Any) -> tuple[int, ...]:
+        """The length in Rust's elements, and then the shape if the parameter has one."""
+        if dtype != self._dtype and not self.is_raw:
+            hint = "" if self.param.scalar in DTYPES else ", the bytes of its elements"
+            raise ArgumentError(f"`{self.param}` takes {self._dtype}{hint}, and not {dtype}")
+        if not self.param.extents:
+            return ()
+        outer, inner = shape[: self._dimensions], shape[self._dimensions :]
+        size, inner_bytes = self.param.size or 1, math.prod(inner) * dtype.itemsize
+        if not self._dimensions and inner_bytes % size == 0:
+            return (inner_bytes // size,)
+        if outer and (max(outer) >= 2**32 or math.prod(filter(None, outer)) >= 2**48):
+            raise ArgumentError(f"`{self.param}` takes extents below 2^32, and not {tuple(shape)}")
+        if self._dimensions == len(outer) and inner_bytes == size:
+            return (math.prod(outer), *outer)
+        dimensions = f"{self._dimensions} dimensions of" if self._dimensions else "whole"
+        raise ArgumentError(
+            f"`{self.param}` takes {dimensions} elements, with {size // dtype.itemsize} {dtype}"
+            f" in each, and the array has the shape {tuple(shape)}"
+        )
+
+    def encode(self, view: StridedMemoryView) -> tuple[bytes, int, int]:
+        """Also gives the array's length in elements and in bytes."""
+        shape, dtype, address = view.shape, view.dtype, view.ptr
+        extents, count = self.extents(shape, dtype), math.prod(shape)
+        if view.readonly and self.is_written:
+            raise ArgumentError(f"`{self.param}` is written, and the array is read-only")
+        if count == 0:
+            # An empty Rust slice still has an address that is aligned and not null.
+            address = self.param.align
+        elif not _is_contiguous(shape, view.strides):
+            raise ArgumentError(
+                f"`{self.param}` takes a row-major array with no gaps, and this one has the shape"
+                f" {shape} and the strides {view.strides}; make a contiguous copy"
+            )
+        if address % self.param.align:
+            raise ArgumentError(
+                f"`{self.param}` must start at a multiple of {self.param.align} bytes, and the"
+                f" array is at {address:#x}"
+            )
+        length = extents[0] if extents else count
+        assert dtype is not None
+        return self._layout.pack(address, *extents), length, count * dtype.itemsize
+
+
+def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> bool:
+    if strides is None or strides == (1,):
+        return True
+    expected = 1
+    for extent, stride in zip(reversed(shape), reversed(strides), strict=True):
+        if extent != 1 and stride != expected:
+            return False
+        expected *= extent
+    return True
