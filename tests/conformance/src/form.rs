@@ -41,8 +41,9 @@ impl Family {
                 abbreviations.push(abbreviation);
                 continue;
             }
-            let row =
-                abbreviations.iter().fold(row.clone(), |row, (name, text)| row.replace(name, text));
+            let row = abbreviations
+                .iter()
+                .rfold(row.clone(), |row, (name, text)| row.replace(name, text));
             let context = || format!("in {}.txt: {row}", self.name);
             let (pattern, rest) = row.split_once(" : ").with_context(context)?;
             for (name, choices) in expand(pattern.trim()) {
@@ -90,7 +91,11 @@ impl Form {
         let (results, operands) = (operand_texts('d', &outputs), operand_texts('a', &inputs));
         let body = match body {
             "" => format!("{opcode} {};", [results, operands].concat().join(", ")),
-            _ => body.replace("$D", &results[0]).replace("$A0", &operands[0]),
+            _ => {
+                let body = body.replace("$D", &results[0]).replace("$C", &addends(&inputs));
+                let operands = operands.iter().enumerate();
+                operands.fold(body, |body, (i, operand)| body.replace(&format!("$A{i}"), operand))
+            }
         };
         if body.contains('$') {
             bail!("a placeholder is left in `{body}`");
@@ -107,6 +112,13 @@ impl Form {
     pub fn output_kinds(&self) -> impl Iterator<Item = Kind> {
         self.outputs.iter().flat_map(Group::registers)
     }
+}
+
+/// Moves that start the outputs as copies of the last input.
+fn addends(inputs: &[Group]) -> String {
+    let count = |groups: &[Group]| groups.iter().flat_map(Group::registers).count();
+    let last = count(&inputs[..inputs.len().saturating_sub(1)])..count(inputs);
+    last.enumerate().map(|(to, from)| format!("mov.b32 d{to}, a{from}; ")).collect()
 }
 
 /// Each group as a PTX operand: `a0`, or `{a1, a2}`.

@@ -37,8 +37,12 @@ impl<'a> Kernel<'a> {
     }
 
     fn new(forms: &'a [Form]) -> Self {
-        let mut kernel =
-            Self { ptx: prologue(), inputs: Vec::new(), output_words: 0, placements: Vec::new() };
+        let mut kernel = Self {
+            ptx: prologue(forms),
+            inputs: Vec::new(),
+            output_words: 0,
+            placements: Vec::new(),
+        };
         for form in forms {
             let inputs = kernel.inputs_for(&form.inputs);
             let start = kernel.output_words;
@@ -99,8 +103,10 @@ fn store(kind: Kind, register: &str, offset: usize) -> String {
     }
 }
 
-fn prologue() -> String {
+fn prologue(forms: &[Form]) -> String {
+    let is_specific = forms.iter().any(|form| form.body.contains("wgmma"));
     include_str!("prologue.ptx")
+        .replace("$TARGET", if is_specific { "sm_90a" } else { "sm_90" })
         .replace("$BLOCK_SCRATCH", &(BLOCK * SCRATCH).to_string())
         .replace("$SCRATCH", &SCRATCH.to_string())
 }

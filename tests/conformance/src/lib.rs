@@ -19,7 +19,7 @@ pub use record::{check_digest, record_line};
 #[macro_export]
 macro_rules! exact_families {
     ($then:ident) => {
-        $then! { integer, bits, video, compare, float, half, convert, warp, atomic, memory, mma, wmma }
+        $then! { integer, bits, video, compare, float, half, convert, warp, atomic, memory, mma, wmma, wgmma }
     };
 }
 

@@ -40,7 +40,10 @@ pub(crate) struct Group {
 impl Group {
     pub fn parse(text: &str) -> Result<Self> {
         let (name, vector) = match text.split_once('*') {
-            Some((name, length)) => (name, Some(length.parse()?)),
+            Some((name, length)) => {
+                let (length, divisor) = length.split_once('/').unwrap_or((length, "1"));
+                (name, Some(length.parse::<usize>()? / divisor.parse::<usize>()?))
+            }
             None => (text, None),
         };
         Ok(Self { kind: Kind::parse(name).with_context(|| format!("no type `{name}`"))?, vector })
