@@ -116,6 +116,8 @@ intrinsics! { "C":
 
     safe is_fast_math() -> u32 = "__warpsmith_is_fast_math";
 
+    unsafe array_assembly(text: &[u8; 256], updated: *mut u32, updated_len: usize, read: *const u32, read_len: usize) = "__warpsmith_array_assembly";
+
     safe static_shared(size: usize, align: usize) -> *mut u8 = "__warpsmith_static_shared";
     safe scratch_shared(size: usize) -> *mut u8 = "__warpsmith_scratch_shared";
     safe shared_address(at: *const u8) -> u32 = "__warpsmith_shared_address";

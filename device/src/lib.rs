@@ -65,7 +65,7 @@ pub use memory::{Padded, SharedTile, Swizzled};
 pub use rust_cuda::root::*;
 pub use texture::{Channel, SampleChannel, SampledAs, Surface, Texel, Texture};
 pub use transfer::{
-    Mbarrier, Mbarriers, Phase, TensorMap, TensorMapMut, Tile, Tiles, async_copy, bulk,
+    Mbarrier, Mbarriers, Phase, TensorMap, TensorMapMut, Tile, Tiles, async_copy, bulk, pipeline,
 };
 pub use transfer::{
     Swizzle, Swizzle32, Swizzle64, Swizzle128, TensorElement, TileShape, Unswizzled,

@@ -123,6 +123,7 @@ fn translate(
     let statics = placed_statics::place(module, crate_name)?;
     scratch_memory::protect(module);
     unroll_hints::attach(module);
+    array_assembly::lower(module);
     scoped_atomics::lower(module);
     freeze::lower(module);
     convergence::mark(module);
@@ -189,6 +190,7 @@ fn spell_out(module: &Module, target: &Target) -> Result<()> {
     sign_bits::keep_exact(module);
     signed_offsets::disguise(module);
     compiler_fences::lower(module);
+    tensor_traps::seem_to_wait(module);
     saturating_casts::use_instruction(module);
     Ok(())
 }

@@ -143,6 +143,11 @@ impl Emitter {
         copy
     }
 
+    /// The address of element `index` of the array of `ty` at `start`.
+    pub fn element(&self, ty: Type, start: Value, mut index: Value) -> Value {
+        Value(llvm!(core::LLVMBuildGEP2(self.0, ty.0, start.0, &raw mut index.0, 1, UNNAMED)))
+    }
+
     pub fn load(&self, ty: Type, at: Value) -> Value {
         Value(llvm!(core::LLVMBuildLoad2(self.0, ty.0, at.0, UNNAMED)))
     }

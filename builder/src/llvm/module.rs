@@ -206,6 +206,12 @@ impl Module {
         })
     }
 
+    pub fn structure(&self, fields: &[Type]) -> Type {
+        let mut fields: Vec<_> = fields.iter().map(|field| field.0).collect();
+        let (start, count) = (fields.as_mut_ptr(), fields.len() as _);
+        Type(llvm!(core::LLVMStructTypeInContext(self.context(), start, count, 0)))
+    }
+
     pub fn void(&self) -> Type {
         Type(llvm!(core::LLVMVoidTypeInContext(self.context())))
     }

@@ -9,5 +9,5 @@ mod methods;
 mod routines;
 
 pub use fast::FastFloat;
-pub use half::{Bf16, Bf16x2, F16, F16x2};
+pub use half::{Bf16, Bf16x2, E4m3, E5m2, F16, F16x2, Tf32};
 pub use methods::GpuFloat;

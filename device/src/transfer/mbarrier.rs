@@ -79,10 +79,20 @@ impl<const N: usize> Mbarriers<N> {
     #[inline(always)]
     pub fn declared_at<const ARRIVALS: usize, Site>(_: Site) -> Self {
         const { assert!(ARRIVALS > 0 && ARRIVALS < 1 << 20, "use from 1 to 2^20 - 1 arrivals") };
+        let [all] = Self::sets::<1, Site>([ARRIVALS as u32]);
+        all
+    }
+
+    /// Sets up `N` barriers for each number of `arrivals`, and waits for the block.
+    #[inline(always)]
+    pub(super) fn sets<const SETS: usize, Site>(arrivals: [u32; SETS]) -> [Self; SETS] {
         arch::requires(Arch::SM_80, "an mbarrier");
-        let all = Self(Mbarrier::at(storage::<PhantomData<[u64; N]>, Site>().cast()));
+        let first = Mbarrier::at(storage::<PhantomData<[[u64; N]; SETS]>, Site>().cast());
+        let all = core::array::from_fn(|set| Self(first.after(set * N)));
         if block().rank() == 0 {
-            (0..N).for_each(|index| all.at(index).set_up(ARRIVALS as u32));
+            for (set, arrivals) in all.into_iter().zip(arrivals) {
+                (0..N).for_each(|index| set.at(index).set_up(arrivals));
+            }
             if arch::has(Arch::SM_90) {
                 crate::bulk::fence();
                 Mbarrier::show_to_cluster();
@@ -99,7 +109,7 @@ impl<const N: usize> Mbarriers<N> {
         if index >= N {
             panic_with_values("there is no barrier {0} among {1}", index, N);
         }
-        Mbarrier { address: self.0.address + (index * size_of::<u64>()) as u32, ..self.0 }
+        self.0.after(index)
     }
 }
 
@@ -133,6 +143,11 @@ impl Mbarrier {
     #[inline(always)]
     pub(crate) fn at(word: *mut u64) -> Self {
         Self { address: intrinsics::shared_address(word.cast()), this_block: PhantomData }
+    }
+
+    #[inline(always)]
+    fn after(self, barriers: usize) -> Self {
+        Self { address: self.address + (barriers * size_of::<u64>()) as u32, ..self }
     }
 
     #[inline(always)]

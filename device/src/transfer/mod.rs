@@ -8,6 +8,7 @@ pub(crate) mod address;
 pub mod async_copy;
 pub mod bulk;
 mod mbarrier;
+pub mod pipeline;
 mod tensor_map;
 mod tile;
 mod tile_shape;

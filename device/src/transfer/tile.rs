@@ -84,19 +84,7 @@ impl<S: TileShape, const N: usize, W: Swizzle> Tiles<S, N, W> {
     #[inline(always)]
     #[track_caller]
     pub fn take_from(bytes: &mut &Cells<u8>) -> Self {
-        let address = address::in_shared(bytes.as_ptr());
-        let gap = address.wrapping_neg() % Self::ALIGN as u32;
-        let end = gap as usize + Self::SIZE;
-        if end > bytes.len() {
-            panic_with_values(
-                "the tiles need {0} bytes of shared memory, and {1} are left",
-                end,
-                bytes.len(),
-            );
-        }
-        let start = bytes.slice(gap as usize..).as_ptr();
-        *bytes = bytes.slice(end..);
-        Self(Tile { start, address: address + gap, layout: PhantomData })
+        Self(take::<Self, _, _>(bytes))
     }
 
     /// One of them. Panics if `index` is out of bounds.
@@ -105,6 +93,25 @@ impl<S: TileShape, const N: usize, W: Swizzle> Tiles<S, N, W> {
     pub fn at(self, index: usize) -> Tile<S, W> {
         self.0.nth(index, N)
     }
+}
+
+/// Takes `Room` from the front of `bytes`, and gives a tile at its start.
+#[inline(always)]
+#[track_caller]
+pub(super) fn take<Room: Bytes, S, W>(bytes: &mut &Cells<u8>) -> Tile<S, W> {
+    let address = address::in_shared(bytes.as_ptr());
+    let gap = address.wrapping_neg() % Room::ALIGN as u32;
+    let end = gap as usize + Room::SIZE;
+    if end > bytes.len() {
+        panic_with_values(
+            "the tiles need {0} bytes of shared memory, and {1} are left",
+            end,
+            bytes.len(),
+        );
+    }
+    let start = bytes.slice(gap as usize..).as_ptr();
+    *bytes = bytes.slice(end..);
+    Tile { start, address: address + gap, layout: PhantomData }
 }
 
 impl<S: TileShape, W: Swizzle> Tile<S, W> {
@@ -133,6 +140,17 @@ impl<S: TileShape, W: Swizzle> Tile<S, W> {
     const ALIGN: usize = if W::BYTES == 0 { 128 } else { 8 * W::BYTES };
     const STRIDE: usize = Self::BYTES.next_multiple_of(Self::ALIGN);
 
+    /// The tile at `offset` bytes past the start of `room`.
+    ///
+    /// # Safety
+    ///
+    /// That place is aligned for it, and it lies within tiles that were declared or taken.
+    #[inline(always)]
+    pub(super) unsafe fn past<P, V>(room: Tile<P, V>, offset: u32) -> Self {
+        let (start, address) = (room.start.wrapping_add(offset as usize), room.address + offset);
+        Self { start, address, layout: PhantomData }
+    }
+
     /// Tile `index` of the `count` that start here.
     #[inline(always)]
     #[track_caller]
@@ -140,9 +158,8 @@ impl<S: TileShape, W: Swizzle> Tile<S, W> {
         if index >= count {
             panic_with_values("there is no tile {0} among {1}", index, count);
         }
-        let offset = index * Tile::<P, W>::STRIDE;
-        let (start, address) = (self.start.wrapping_add(offset), self.address + offset as u32);
-        Tile { start, address, layout: PhantomData }
+        // SAFETY: the callers count the tiles that fit, and the stride keeps them aligned.
+        unsafe { Tile::past(self, (index * Tile::<P, W>::STRIDE) as u32) }
     }
 
     /// Piece `index` of this tile, cut across its rows into tiles of shape `P`, so that each block

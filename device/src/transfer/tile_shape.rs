@@ -10,7 +10,7 @@ pub enum Tiling {}
 
 /// An element of a tensor: plain data of 1, 2, 4 or 8 bytes.
 pub trait TensorElement: Pod + DeviceCopy {
-    /// Whether it is an IEEE float or a `bfloat16`, so that a tile can be filled with NaN.
+    /// Whether it is a float of 16 bits or more, so that a tile can be filled with NaN.
     const IS_FLOAT: bool = false;
 }
 
@@ -23,7 +23,8 @@ macro_rules! elements {
 }
 
 elements!(false: u8, u16, u32, u64, i8, i16, i32, i64);
-elements!(true: f32, f64, crate::F16, crate::Bf16);
+elements!(false: crate::tensor::E4m3, crate::tensor::E5m2);
+elements!(true: f32, f64, crate::F16, crate::Bf16, crate::tensor::Tf32);
 
 /// A tile as nested arrays, one for each dimension of its tensor: `[[f32; 32]; 64]` is 64 rows of
 /// 32 columns. Indices, positions and shapes all list the outermost dimension first.

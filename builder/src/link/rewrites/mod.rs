@@ -1,6 +1,7 @@
 //! Small changes to the code, each for one thing that rustc or LLVM lacks on this target.
 
 pub mod allocator;
+pub mod array_assembly;
 pub mod assertions;
 pub mod atomic_ordering;
 pub mod block_shape;
@@ -34,6 +35,7 @@ pub mod soft_arithmetic;
 pub mod stack_atomics;
 pub mod stack_guards;
 pub mod target_constants;
+pub mod tensor_traps;
 pub mod unaligned_loads;
 pub mod unroll_hints;
 pub mod user_lines;

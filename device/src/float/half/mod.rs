@@ -39,6 +39,8 @@ mod interop;
 mod pair;
 mod rounding;
 mod scalar;
+mod tensor_formats;
 
 pub use pair::{Bf16x2, F16x2};
 pub use scalar::{Bf16, F16};
+pub use tensor_formats::{E4m3, E5m2, Tf32};

@@ -8,7 +8,7 @@ pub const NAN: u16 = 0x7fff;
 
 /// Drops the low `count` bits, rounding to nearest even.
 #[inline(always)]
-fn round_off(bits: u32, count: u32) -> u16 {
+pub fn round_off(bits: u32, count: u32) -> u16 {
     ((bits + (1 << (count - 1)) - 1 + (bits >> count & 1)) >> count) as u16
 }
 
