@@ -81,9 +81,21 @@ impl<T, const EXTENT: usize, const K: usize, L: OperandLayout> SharedOperand<T, 
         Self { descriptor, this_block: PhantomData }
     }
 
+    /// Its elements from `index * DEPTH` on along `K`. Panics if it has too few.
+    #[inline(always)]
+    #[track_caller]
+    pub fn part<const DEPTH: usize>(self, index: usize) -> SharedOperand<T, EXTENT, DEPTH, L> {
+        const { assert!(DEPTH <= K, "the operand is shallower than the part") };
+        if index >= K / DEPTH {
+            panic_with_values("there is no part {0} among {1}", index, K / DEPTH);
+        }
+        let descriptor = self.step(index * DEPTH * size_of::<T>() / STEP);
+        SharedOperand { descriptor, this_block: PhantomData }
+    }
+
     /// The lower half of the descriptor for instruction `step` along `K`.
     #[inline(always)]
-    pub(super) fn step(self, step: usize) -> u32 {
+    pub(super) fn step(&self, step: usize) -> u32 {
         let bytes = if L::IS_TRANSPOSED { STEP / size_of::<T>() * L::ROW } else { STEP };
         self.descriptor + (step * bytes / 16) as u32
     }

@@ -61,7 +61,8 @@ instance! {
     pub u8_to_i32 = twice<u8, u8, i32, 24, 32, Swizzle32>;
 }
 
-/// Both operands lie across `K`, in panels of `C` columns. Each is the second band of its tile.
+/// Both operands lie across `K`, in panels of `C` columns. Each is the second band of its tile,
+/// and is taken in two parts.
 #[kernel(block = WARPGROUP_SIZE, requires = Arch::SM_90A)]
 pub fn transposed<const C: usize, const PANELS: usize, W: Swizzle>(
     a: &[Bf16],
@@ -71,7 +72,10 @@ pub fn transposed<const C: usize, const PANELS: usize, W: Swizzle>(
     let both = tiles!([[[[Bf16; C]; 32]; PANELS]; 2], W);
     fill::<_, 32>(a, |[row, k], x| both.at(0).set([(64 + row) / C, k, row % C], x));
     fill::<_, 32>(b, |[row, k], x| both.at(1).set([(128 + row) / C, k, row % C], x));
-    store(c, Accumulator::product(both.at(0).mn_major::<64>(1), both.at(1).mn_major::<128>(1)));
+    let (left, right) = (both.at(0).mn_major::<64>(1), both.at(1).mn_major::<128>(1));
+    let mut sums = Accumulator::product(left.part::<16>(1), right.part::<16>(1));
+    sums.add_product(left.part::<16>(0), right.part::<16>(0));
+    store(c, sums);
 }
 
 instance! {
