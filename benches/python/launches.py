@@ -39,7 +39,7 @@ class Contest(NamedTuple):
 
 
 @triton.jit
-def triton_saxpy(a: Any, x: Any, y: Any, n: Any) -> None:
+def triton_saxpy(a: tl.tensor, x: tl.tensor, y: tl.tensor, n: tl.tensor) -> None:
     i = tl.program_id(0) * 1024 + tl.arange(0, 1024)
     tl.store(y + i, a * tl.load(x + i, i < n) + tl.load(y + i, i < n), i < n)
 

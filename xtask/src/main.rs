@@ -21,6 +21,8 @@ enum Task {
     /// Check, then time, our kernels beside their CUDA C++ peers; needs a GPU and nvcc
     #[command(disable_help_flag = true)]
     Bench(Passed),
+    /// Write the figures of benches/h100.json into the README and the performance page
+    Figures,
     /// Pack the tests and benchmarks for a GPU machine that has no Rust
     Bundle(bundle::Bundle),
     /// Run clippy on every kernel crate as its GPU build sees it, with warnings denied
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
         Task::Run(passed) => cargo::pass_on(&["run", "--package=tour", "--"], &passed.arguments),
         Task::Test(passed) => cargo::pass_on(&["test", "--workspace"], &passed.arguments),
         Task::Bench(passed) => bench(passed),
+        Task::Figures => cargo::pass_on(&["run", "--package=bench-report"], &[]),
         Task::Bundle(bundle) => bundle.run(),
         Task::ClippyGpu => kernel_crates::clippy(),
         Task::Assemble => kernel_crates::assemble(),

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use bench_report::Row;
 use warpsmith::{Gpu, Stream};
 
-use crate::report::Row;
+use crate::report;
 
 const BATCHES: usize = 9;
 /// Long enough that the events' own cost and resolution do not show.
@@ -34,7 +35,7 @@ pub struct Times {
 
 impl Bench {
     pub fn new(gpu: Gpu, filters: Vec<String>) -> Self {
-        Row::print_heading();
+        report::print_heading();
         Self { gpu, filters, rows: RefCell::default() }
     }
 
@@ -49,8 +50,8 @@ impl Bench {
     ) -> Result<()> {
         let path = format!("{group}/{name}");
         if self.filters.is_empty() || self.filters.iter().any(|filter| path.contains(filter)) {
-            let row = Row::new(group, name, peer, &measure().context(path)?);
-            row.print();
+            let row = report::row(group, name, peer, &measure().context(path)?);
+            report::print(&row);
             self.rows.borrow_mut().push(row);
         }
         Ok(())

@@ -13,7 +13,6 @@ use clap::Parser;
 use warpsmith::{Backend, Gpu};
 
 use harness::Bench;
-use report::Report;
 
 /// Checks, then times, Warpsmith's kernels beside their CUDA C++ peers; needs a GPU and nvcc
 #[derive(Parser)]
@@ -35,7 +34,7 @@ fn main() -> Result<()> {
         gpu.backend() == Backend::Gpu,
         "the benchmarks need a GPU; the emulator's times say nothing of one"
     );
-    let mut report = Report::open(&options.out, &gpu, options.commit)?;
+    let mut report = report::open(&options.out, &gpu, options.commit)?;
     let bench = Bench::new(gpu, options.filters);
     let outcome = groups::ALL.iter().try_for_each(|run| run(&bench));
 
