@@ -1,12 +1,14 @@
 //! How two things are timed against each other.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bench_report::Row;
 use warpsmith::{Gpu, Stream};
 
+use crate::nvcc::{self, Cccl, Headers};
+use crate::peer::{DECLARED, HAS_SECOND_BUILD, HEADERS};
 use crate::report;
 
 const BATCHES: usize = 9;
@@ -20,6 +22,8 @@ pub struct Bench {
     pub gpu: Gpu,
     filters: Vec<String>,
     rows: RefCell<Vec<Row>>,
+    /// While rows are only being counted, how many the filters have let through.
+    counted: Cell<Option<usize>>,
 }
 
 /// The times of one call of ours and one of the peer's, in microseconds.
@@ -31,29 +35,60 @@ pub struct Times {
     pub limit: Option<f64>,
     /// Ours inside a graph, which leaves out the cost of the launch.
     pub in_graph: Option<f64>,
+    /// What we and the peer spent beforehand, on a plan that every call uses.
+    pub preparation: Option<[f64; 2]>,
 }
 
 impl Bench {
     pub fn new(gpu: Gpu, filters: Vec<String>) -> Self {
-        report::print_heading();
-        Self { gpu, filters, rows: RefCell::default() }
+        Self { gpu, filters, rows: RefCell::default(), counted: Cell::default() }
+    }
+
+    /// Goes through `groups` without measuring, and compiles the peers of those with a row to run.
+    pub fn compile_peers(&self, groups: &[fn(&Self) -> Result<()>]) -> Result<()> {
+        let mut sources = Vec::new();
+        for run in groups {
+            self.counted.set(Some(0));
+            run(self)?;
+            let declared = DECLARED.take();
+            if self.counted.take() != Some(0) {
+                sources.extend(declared);
+            }
+        }
+        nvcc::compile_all(&sources, self.gpu.properties().capability)
     }
 
     /// Runs `measure`, which checks both sides and then times them, unless the filters leave
-    /// this row out.
+    /// this row out. It runs again if its peer has a second build, and the faster peer counts.
     pub fn row(
         &self,
         group: &str,
         name: &str,
         peer: &str,
-        measure: impl FnOnce() -> Result<Times>,
+        mut measure: impl FnMut() -> Result<Times>,
     ) -> Result<()> {
         let path = format!("{group}/{name}");
-        if self.filters.is_empty() || self.filters.iter().any(|filter| path.contains(filter)) {
-            let row = report::row(group, name, peer, &measure().context(path)?);
-            report::print(&row);
-            self.rows.borrow_mut().push(row);
+        if !self.filters.is_empty() && !self.filters.iter().any(|filter| path.contains(filter)) {
+            return Ok(());
         }
+        if let Some(counted) = self.counted.get() {
+            self.counted.set(Some(counted + 1));
+            return Ok(());
+        }
+        let mut row_with = |headers, peer: &str| {
+            HEADERS.set(headers);
+            let times = measure().with_context(|| format!("{path}, beside {peer}"))?;
+            anyhow::Ok(report::row(group, name, peer, &times))
+        };
+        let mut row = row_with(Headers::Toolkit, peer)?;
+        if let Some(Cccl { version, .. }) = Cccl::get().filter(|_| HAS_SECOND_BUILD.get()) {
+            let newer = row_with(Headers::Newer, &format!("{peer} {version}"))?;
+            eprintln!("  the toolkit's: {:.2} µs; {version}: {:.2} µs", row.peer_us, newer.peer_us);
+            row = if newer.peer_us < row.peer_us { newer } else { row };
+        }
+        HAS_SECOND_BUILD.set(false);
+        report::print(&row);
+        self.rows.borrow_mut().push(row);
         Ok(())
     }
 

@@ -3,6 +3,7 @@
 mod data;
 mod groups;
 mod harness;
+mod nvcc;
 mod peer;
 mod report;
 
@@ -25,6 +26,12 @@ struct Options {
     /// The commit to record
     #[arg(long)]
     commit: String,
+    /// A newer CCCL's folder of headers; each row then takes the faster of its CUB and the toolkit's
+    #[arg(long)]
+    cccl: Option<PathBuf>,
+    /// Be the process of this `startup` row
+    #[arg(long, hide = true)]
+    first_result: Option<String>,
 }
 
 fn main() -> Result<()> {
@@ -34,8 +41,14 @@ fn main() -> Result<()> {
         gpu.backend() == Backend::Gpu,
         "the benchmarks need a GPU; the emulator's times say nothing of one"
     );
+    if let Some(name) = &options.first_result {
+        return groups::startup::first_result(&gpu, name);
+    }
+    options.cccl.as_deref().map(nvcc::Cccl::add).transpose()?;
     let mut report = report::open(&options.out, &gpu, options.commit)?;
     let bench = Bench::new(gpu, options.filters);
+    bench.compile_peers(groups::ALL)?;
+    report::print_heading();
     let outcome = groups::ALL.iter().try_for_each(|run| run(&bench));
 
     // A failed check does not take the rows before it with it.

@@ -19,6 +19,8 @@ pub fn row(group: &str, name: &str, peer: &str, times: &Times) -> Row {
         peer_us: round(times.peer),
         limit_us: times.limit.map(round),
         ours_in_graph_us: times.in_graph.map(round),
+        ours_preparation_us: times.preparation.map(|[ours, _]| ours.round()),
+        peer_preparation_us: times.preparation.map(|[_, peer]| peer.round()),
     }
 }
 
@@ -36,6 +38,9 @@ pub fn print(row @ Row { group, name, ours_us, peer, peer_us, .. }: &Row) {
         "{group:<12}{name:<44}{ours_us:>12.2}{peer_us:>12.2}{:>8.3}x{limit:>12}{in_graph:>14}  {peer}",
         row.speed_up()
     );
+    if let Some((ours, peer)) = row.ours_preparation_us.zip(row.peer_preparation_us) {
+        println!("{:<12}{:<44}{ours:>12.0}{peer:>12.0}", "", "  prepared once, in");
+    }
 }
 
 pub fn summarise(rows: &[Row]) {

@@ -38,6 +38,12 @@ pub struct Row {
     /// Our time inside a graph.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ours_in_graph_us: Option<f64>,
+    /// What we spent beforehand, on a plan that every call uses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ours_preparation_us: Option<f64>,
+    /// What the peer spent on its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer_preparation_us: Option<f64>,
 }
 
 impl Row {

@@ -19,6 +19,7 @@ const GROUPS: &[Group] = &[
     ["runtime", "Launches, copies, allocation", "CUDA's own calls"],
     ["collectives", "Block sums, scans and sorts", "CUB's block algorithms"],
     ["bandwidth", "saxpy and vector add", "a copy of the same traffic"],
+    ["startup", "A first result, with an empty driver cache", "half a second"],
     ["python", "saxpy from Python", "Triton, CuPy, XLA"],
 ];
 const IN_README: usize = 5;

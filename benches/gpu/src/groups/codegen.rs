@@ -1,8 +1,6 @@
 //! The same kernels from safe Rust and from nvcc, on the same data and grids.
 
-use std::cell::LazyCell;
-
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use bytemuck::Pod;
 use codegen_kernels as ours;
 use rayon::prelude::*;
@@ -12,7 +10,7 @@ use warpsmith::{Kernel, Module, ModuleKernel};
 
 use crate::data::{floats, random};
 use crate::harness::Bench;
-use crate::peer;
+use crate::peer::Peer;
 
 /// How closely the two outputs must agree.
 enum Agreement {
@@ -27,14 +25,14 @@ pub fn run(bench: &Bench) -> Result<()> {
     use Agreement::{Exact, Floats, Mostly};
 
     let gpu = &bench.gpu;
-    let twins = LazyCell::new(|| peer::module(gpu, include_str!("../../peers/codegen.cu")));
+    let twins = Peer::of_kernels(gpu, include_str!("../../peers/codegen.cu"));
     let upload_floats = |len, seed| gpu.upload(&floats(len, seed));
 
     // A macro, because each kernel's arguments have their own types and borrow the output.
     macro_rules! row {
         ($name:expr, $kernel:ident, $agreement:expr, { $($setup:tt)* }, $out:ident[$len:expr], $grid:expr, $args:expr) => {
             bench.row("codegen", $name, "nvcc -O3", || {
-                let twin = twin_of(ours::$kernel(), twins.as_ref().map_err(|error| anyhow!("{error}"))?)?;
+                let twin = twin_of(ours::$kernel(), twins.module()?)?;
                 $($setup)*
                 let mut outs = [gpu.zeros($len)?, gpu.zeros($len)?];
                 let rust = |[$out, _]: &mut [Buffer<_>; 2]| Ok(gpu.launch(ours::$kernel, $grid, $args)?);

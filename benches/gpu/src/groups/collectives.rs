@@ -1,21 +1,19 @@
 //! Block collectives beside CUB's, on tiles of 256 threads with 16 items each.
 
-use std::cell::LazyCell;
-
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use collective_kernels::{TILE, scan_tiles, sort_pair_tiles, sort_tiles, sum_tiles};
 use warpsmith::prelude::*;
 
 use super::codegen::twin_of;
 use crate::data::random;
 use crate::harness::Bench;
-use crate::peer;
+use crate::peer::Peer;
 
 const BLOCKS: usize = (1 << 26) / TILE;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let gpu = &bench.gpu;
-    let twins = LazyCell::new(|| peer::module(gpu, include_str!("../../peers/collectives.cu")));
+    let twins = Peer::of_kernels(gpu, include_str!("../../peers/collectives.cu"));
     // The name, the kernel, the tiles of a block, the elements skipped, and the bits that vary.
     for (name, kernel, tiles, skipped, bits) in [
         ("sum u32, 2^26", sum_tiles(), 1, 0, u32::MAX),
@@ -26,7 +24,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         ("sort u32 pairs, 2^26", sort_pair_tiles(), 2, 0, u32::MAX),
     ] {
         bench.row("collectives", name, "CUB", || {
-            let twin = twin_of(kernel, twins.as_ref().map_err(|error| anyhow!("{error}"))?)?;
+            let twin = twin_of(kernel, twins.module()?)?;
             let len = skipped + BLOCKS * tiles * TILE;
             let input = gpu.upload(&random(len, 1, |rng| rng.u32(..) & bits))?;
             let (input, grid) = (input.slice(skipped..), Grid::new(BLOCKS, 256));

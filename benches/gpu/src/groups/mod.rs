@@ -9,6 +9,7 @@ mod runtime;
 mod segmented_reduce;
 mod sort;
 mod sparse;
+pub mod startup;
 
 use crate::harness::Bench;
 
@@ -22,4 +23,5 @@ pub const ALL: &[fn(&Bench) -> anyhow::Result<()>] = &[
     sparse::run,
     grids::run,
     runtime::run,
+    startup::run,
 ];

@@ -36,9 +36,7 @@ peer_functions! {
 }
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let peer = Peer::new(&bench.gpu, include_str!("../../peers/runtime.cu"), &["-lcuda"]);
-    // The library holds a CUDA runtime that has attached itself to the context, so it stays loaded.
-    let peer = &*std::mem::ManuallyDrop::new(peer);
+    let peer = &Peer::new(&bench.gpu, include_str!("../../peers/runtime.cu"), &["-lcuda"]);
     bench.row(GROUP, "typed launch", "cuLaunchKernel", || launches(peer, false))?;
     bench.row(GROUP, "100 small kernels as a graph", "100 launches", || launches(peer, true))?;
     for (bytes, size) in SIZES {

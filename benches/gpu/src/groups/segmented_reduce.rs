@@ -38,6 +38,10 @@ pub fn check_sums(whose: &str, found: &[f32], expected: &[f64]) -> Result<()> {
 /// The race in which the peer did best.
 pub fn peers_best(races: impl Iterator<Item = Result<Times>>) -> Result<Times> {
     let races = races.collect::<Result<Vec<_>>>()?;
+    std::eprintln!(
+        "  the peer's forms: {:.1?} µs",
+        Vec::from_iter(races.iter().map(|race| race.peer))
+    );
     Ok(races.into_iter().min_by(|a, b| a.peer.total_cmp(&b.peer)).expect("a peer has a form"))
 }
 

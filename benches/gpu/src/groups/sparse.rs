@@ -135,13 +135,15 @@ fn product(bench: &Bench, peer: &Peer, matrix: &Csr<f32>, forms: &[Form]) -> Res
     }
     let (x, mut our_y, start) = (gpu.upload(&xs)?, gpu.zeros(rows)?, Instant::now());
     let planned = gpu.plan_sparse(matrix)?;
-    let (format, time) = (planned.format(), start.elapsed());
-    std::eprintln!("  {entries} entries, planned and uploaded as {format:?} in {time:.0?}");
+    let our_preparation = gpu.sync().map(|()| start.elapsed())?;
+    std::eprintln!("  {entries} entries, planned as {:?}", planned.format());
     let ours = |stream: &Stream, y: &mut Buffer<f32>| Ok(stream.spmv(&planned, &x, y)?);
     ours(gpu, &mut our_y)?;
     check_sums("our", &our_y.to_vec()?, &expected)?;
 
     peers_best(forms.iter().map(|&form| {
+        // Both sides start from CSR on the host. Loading the library is no part of a plan.
+        let start = peer.library().map(|_| Instant::now())?;
         let (side, offsets, columns, values) = arrays(matrix, form)?;
         let (offsets, columns) = (gpu.upload(&offsets)?, gpu.upload(&columns)?);
         let (values, mut y) = (gpu.upload(&values)?, gpu.zeros::<f32>(rows)?);
@@ -163,6 +165,8 @@ fn product(bench: &Bench, peer: &Peer, matrix: &Csr<f32>, forms: &[Form]) -> Res
                 &raw mut plan,
             )
         }?;
+        let preparation = [our_preparation, gpu.sync().map(|()| start.elapsed())?];
+        let preparation = Some(preparation.map(|time| time.as_secs_f64() * 1e6));
         // SAFETY: the plan lives until the race is over.
         let multiply = || unsafe { cusparse_multiply(peer, plan) };
         multiply()?;
@@ -171,6 +175,6 @@ fn product(bench: &Bench, peer: &Peer, matrix: &Csr<f32>, forms: &[Form]) -> Res
         let times =
             bench.race_algorithm(4 * (entries + 2 * rows), &mut our_y, ours, |_| multiply());
         // SAFETY: the plan is not used again.
-        unsafe { cusparse_drop(peer, plan) }.and(times)
+        unsafe { cusparse_drop(peer, plan) }.and(times).map(|times| Times { preparation, ..times })
     }))
 }
