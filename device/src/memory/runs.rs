@@ -1,6 +1,7 @@
 //! Moves a few consecutive elements at once, with one bounds check.
 
 use core::mem::MaybeUninit;
+use core::sync::atomic::{Ordering, compiler_fence};
 
 use bytemuck::Pod;
 
@@ -31,7 +32,7 @@ pub trait Runs: Storage<Element: Pod> {
             if aligned::is_aligned::<_, N>(at) {
                 aligned::read(at)
             } else {
-                apart(at).cast::<[_; N]>().read()
+                apart(at, |at| at.cast::<[_; N]>().read())
             }
         };
         run.map(freeze)
@@ -51,7 +52,7 @@ impl<T: Pod> Cells<T> {
             if aligned::is_aligned::<T, N>(at) {
                 aligned::write(at, run)
             } else {
-                apart(at).cast::<[T; N]>().write(run)
+                apart(at, |at| at.cast::<[T; N]>().write(run))
             }
         }
     }
@@ -71,8 +72,11 @@ fn address_of_run<S: Storage + ?Sized, const N: usize>(
     unsafe { start.add(first) }
 }
 
-/// The same address, in disguise, or LLVM would merge the two accesses into the narrower one.
+/// Makes the narrow access. LLVM would merge the wide one into it: before the branch unless the
+/// address is disguised, and after it unless something follows.
 #[inline(always)]
-fn apart<T>(at: *mut T) -> *mut T {
-    at.wrapping_add(opaque(0))
+fn apart<T, R>(at: *mut T, access: impl FnOnce(*mut T) -> R) -> R {
+    let result = access(at.wrapping_add(opaque(0)));
+    compiler_fence(Ordering::SeqCst);
+    result
 }

@@ -94,6 +94,22 @@ impl<'a, T: DeviceCopy> View<'a, T> {
     }
 }
 
+impl<'a, T: DeviceCopy + Pod> View<'a, T> {
+    /// The same bytes as another plain type, whose size must divide this one's, with no more
+    /// alignment.
+    pub fn cast<U: DeviceCopy + Pod>(self) -> View<'a, U> {
+        const {
+            assert!(
+                size_of::<T>().is_multiple_of(size_of::<U>()) && align_of::<U>() <= align_of::<T>(),
+                "cast to a type whose size divides this one's, with no more alignment"
+            );
+        };
+        let Self { allocation, address, len, .. } = self;
+        let len = len * size_of::<T>().checked_div(size_of::<U>()).unwrap_or(1);
+        View { allocation, address, len, elements: PhantomData }
+    }
+}
+
 impl<'a, T: DeviceCopy + Pod> ViewMut<'a, T> {
     /// The same bytes as another plain type, which must have the same size and no more alignment.
     pub fn cast<U: DeviceCopy + Pod>(self) -> ViewMut<'a, U> {
@@ -103,9 +119,7 @@ impl<'a, T: DeviceCopy + Pod> ViewMut<'a, T> {
                 "cast to a type of the same size, and no more alignment"
             );
         };
-        let View { allocation, address, len, .. } = self.view;
-        let view = View { allocation, address, len, elements: PhantomData };
-        ViewMut { view, exclusive: PhantomData }
+        ViewMut::new(self.view.cast())
     }
 }
 
