@@ -44,6 +44,9 @@ class Device:
         self._modules: dict[str, Any] = {}
         self._loading = threading.Lock()
 
+    def is_current(self) -> bool:
+        return int(cu.cuCtxGetCurrent()[1] or 0) == int(self._context)
+
     def __enter__(self) -> None:
         call(cu.cuCtxPushCurrent, self._context)
 
@@ -138,8 +141,11 @@ class Function:
         self._pointers = (ctypes.c_void_p * (len(sizes) + 1))(*starts)
 
     def launch(self, shape: Shape, stream: int, values: bytes) -> None:
+        if not self._card.is_current():
+            with self._card:
+                return self.launch(shape, stream, values)
         pointers = ctypes.addressof(self._pointers)
-        with self._filling, self._card:
+        with self._filling:
             self._values.raw = values
             if self._is_cooperative:
                 call(cu.cuLaunchCooperativeKernel, self._handle, *shape, stream, pointers)

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Hashable
 from typing import Any
 
 from cuda.core.utils import StridedMemoryView
@@ -35,12 +36,21 @@ class Framework:
                 f" {cause}"
             ) from cause
 
+    def locate(self, param: ArrayParam, array: Any) -> tuple[int, Hashable]:
+        """The array's address, and a key that stands for all else that `view` says of it."""
+        view = self.view(param, array)
+        return view.ptr, (view.shape, view.strides, view.dtype, view.device_id, view.readonly)
+
     def current_stream(self, ordinal: int) -> int:
         return LEGACY_STREAM
 
 
 class CuPy(Framework):
     ordering = NO_ORDERING
+
+    def locate(self, param: ArrayParam, array: Any) -> tuple[int, Hashable]:
+        memory = array.data
+        return memory.ptr, (array.shape, array.strides, array.dtype, memory.device_id)
 
     def current_stream(self, ordinal: int) -> int:
         return int(sys.modules["cupy"].cuda.get_current_stream(ordinal).ptr)
@@ -49,7 +59,7 @@ class CuPy(Framework):
 class PyTorch(Framework):
     ordering = NO_ORDERING
 
-    def view(self, param: ArrayParam, array: Any) -> StridedMemoryView:
+    def locate(self, param: ArrayParam, array: Any) -> tuple[int, Hashable]:
         torch = sys.modules["torch"]
         if array.is_neg() or array.layout is not torch.strided:
             raise ArgumentError(f"`{param.param}` takes a dense tensor with no pending negation")
@@ -61,7 +71,7 @@ class PyTorch(Framework):
                 )
             # Autograd then refuses to use a value that it saved before the write.
             torch.autograd.graph.increment_version(array)
-        return super().view(param, array)
+        return array.data_ptr(), (array.shape, array.stride(), array.dtype, array.device)
 
     def current_stream(self, ordinal: int) -> int:
         # `torch.cuda.current_stream` takes as long as the launch.

@@ -1,6 +1,5 @@
 """Turns what a launch asks for into blocks of threads."""
 
-import functools
 import math
 import operator
 from numbers import Integral
@@ -37,7 +36,6 @@ class Limits(NamedTuple):
     max_shared_bytes: int
 
 
-@functools.lru_cache(maxsize=1024)
 def shape_of(grid: Grid, limits: Limits) -> Shape | None:
     """`None` if there is nothing to cover."""
     block = _block(grid, limits)

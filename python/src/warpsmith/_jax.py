@@ -43,8 +43,8 @@ def _program(
 
     def run(context: Any, outputs: list[Any], *inputs: Any) -> None:
         buffers = dict(zip(given, inputs, strict=True)) | dict(zip(written, outputs, strict=True))
-        views = [JAX.view(param, buffers[index]) for index, param in enumerate(params)]
-        launcher.launch(list(values), views, grid, lambda _: context.stream)
+        arrays = [buffers[index] for index in range(len(params))]
+        launcher.launch(list(values), arrays, grid, JAX, context.stream)
 
     def program(*inputs: Any) -> list[Any]:
         results = [

@@ -8,6 +8,8 @@ from ._grid import Extent, Grid
 from ._launcher import Launcher
 from ._params import ValueParam
 
+DEFAULT_GRID = Grid(None, None, None, 0)
+
 
 class Kernel:
     """A Rust kernel. Calling it queues a launch on the current stream of its arrays' framework."""
@@ -36,7 +38,9 @@ class Kernel:
             block: The threads in a block. By default it is the kernel's own shape, or 256.
             shared_bytes: The dynamic shared memory of a block.
         """
-        grid = Grid(_frozen(cover), _frozen(blocks), _frozen(block), shared_bytes)
+        grid = DEFAULT_GRID
+        if not (cover is blocks is block is None and shared_bytes == 0):
+            grid = Grid(_frozen(cover), _frozen(blocks), _frozen(block), shared_bytes)
         try:
             written = self._launch(arguments, grid)
         except ArgumentError as error:
@@ -64,8 +68,7 @@ class Kernel:
             from . import _jax
 
             return _jax.launch(launcher, values, arrays, grid)
-        views = list(map(framework.view, launcher.array_params, arrays))
-        launcher.launch(values, views, grid, framework.current_stream)
+        launcher.launch(values, arrays, grid, framework)
         return written
 
     def __repr__(self) -> str:

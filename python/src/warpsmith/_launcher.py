@@ -1,14 +1,33 @@
 """Launches one kernel on memory that a framework has lent."""
 
-from collections.abc import Callable
+import itertools
+import struct
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from cuda.core.utils import StridedMemoryView
 
 from . import _driver
 from ._errors import ArgumentError, LoadError
-from ._grid import Grid, Limits, shape_of
+from ._frameworks import Framework
+from ._grid import Grid, Limits, Shape, shape_of
 from ._manifest import Image
 from ._params import ArrayParam, ValueParam
+
+MAX_PLANS = 1024
+
+
+class Plan(NamedTuple):
+    """All of a launch that depends on its arrays' layouts, and not on their addresses."""
+
+    ordinal: int
+    function: _driver.Function
+    shape: Shape | None
+    # For each array: the bytes that follow its address, and how many bytes it has.
+    extents: list[bytes]
+    sizes: list[int]
+    # The arrays that may not overlap: the kernel was compiled on that promise.
+    apart: list[tuple[int, int]]
 
 
 class Launcher:
@@ -22,32 +41,63 @@ class Launcher:
         self.array_params = [param for param in self.params if isinstance(param, ArrayParam)]
         self._array_places = [self.params.index(param) for param in self.array_params]
         self._loaded: dict[int, tuple[_driver.Function, Limits]] = {}
+        self._plans: dict[Hashable, Plan] = {}
 
     def launch(
         self,
         values: list[bytes],
-        views: list[StridedMemoryView],
+        arrays: list[Any],
         grid: Grid,
-        stream_on: Callable[[int], int],
+        framework: Framework,
+        stream: int | None = None,
     ) -> None:
         """`values` has an item for each parameter, and this fills in those of the arrays."""
-        ordinal = views[0].device_id if views else _driver.current_ordinal()
-        spans: list[tuple[ArrayParam, int, int]] = []
-        longest = None
-        for param, place, view in zip(self.array_params, self._array_places, views, strict=True):
-            if view.device_id != ordinal or ordinal < 0:
-                raise self._wrong_devices(views)
-            values[place], length, size = param.encode(view)
-            if size and not param.is_raw:
-                _add_span(spans, param, view.ptr, view.ptr + size)
-            if param.param.per_thread:
-                longest = max(longest or 0, length)
-        if grid.cover is None and grid.blocks is None:
-            grid = Grid(longest, *grid[1:])
+        params, addresses = self.array_params, []
+        key: tuple[Hashable, ...] = (grid, framework if arrays else _driver.current_ordinal())
+        for address, layout in map(framework.locate, params, arrays):
+            addresses.append(address)
+            key += (layout,)
+        plan = self._plans.get(key)
+        if plan is None:
+            if len(self._plans) >= MAX_PLANS:
+                self._plans.clear()
+            plan = self._plans[key] = self._plan(list(map(framework.view, params, arrays)), grid)
 
+        ordinal, function, shape, extents, sizes, apart = plan
+        for a, b in apart:
+            if -sizes[a] < addresses[a] - addresses[b] < sizes[b]:
+                names = f"`{params[a].param}` and `{params[b].param}`"
+                raise ArgumentError(f"{names} overlap, and one is written")
+        for index, place in enumerate(self._array_places):
+            param = params[index].param
+            # An empty Rust slice still has an address that is aligned and not null.
+            address = addresses[index] if sizes[index] else param.align
+            if address % param.align:
+                raise ArgumentError(
+                    f"`{param}` must start at a multiple of {param.align} bytes, and the array is"
+                    f" at {address:#x}"
+                )
+            values[place] = address.to_bytes(8, "little") + extents[index]
+        if shape:
+            stream = framework.current_stream(ordinal) if stream is None else stream
+            function.launch(shape, stream, b"".join(values))
+
+    def _plan(self, views: list[StridedMemoryView], grid: Grid) -> Plan:
+        params = self.array_params
+        ordinal = views[0].device_id if views else _driver.current_ordinal()
+        if ordinal < 0 or any(view.device_id != ordinal for view in views):
+            raise self._wrong_devices(views)
+        measured = list(map(ArrayParam.measure, params, views))
+        extents, sizes = [numbers for numbers, _ in measured], [size for _, size in measured]
+        if grid.cover is None and grid.blocks is None:
+            lengths = (extents[at][0] for at, param in enumerate(params) if param.param.per_thread)
+            grid = grid._replace(cover=max(lengths, default=None))
+        checked = [at for at, param in enumerate(params) if sizes[at] and not param.is_raw]
+        pairs = itertools.combinations(checked, 2)
+        apart = [(a, b) for a, b in pairs if params[a].is_written or params[b].is_written]
         function, limits = self._loaded.get(ordinal) or self._load(ordinal)
-        if shape := shape_of(grid, limits):
-            function.launch(shape, stream_on(ordinal), b"".join(values))
+        packed = [struct.pack("Q" * len(numbers), *numbers) for numbers in extents]
+        return Plan(ordinal, function, shape_of(grid, limits), packed, sizes, apart)
 
     def _wrong_devices(self, views: list[StridedMemoryView]) -> ArgumentError:
         places = (
@@ -83,13 +133,3 @@ class Launcher:
             entry.block, entry.cluster, per_thread, function.max_threads, function.max_shared_bytes
         )
         return self._loaded.setdefault(ordinal, (function, limits))
-
-
-def _add_span(
-    spans: list[tuple[ArrayParam, int, int]], new: ArrayParam, start: int, end: int
-) -> None:
-    """The kernel was compiled on the promise that nothing else reaches what it writes."""
-    for old, old_start, old_end in spans:
-        if start < old_end and old_start < end and (old.is_written or new.is_written):
-            raise ArgumentError(f"`{old.param}` and `{new.param}` overlap, and one is written")
-    spans.append((new, start, end))

@@ -29,6 +29,7 @@ class ValueParam:
         self.sizes = [param.size] if param.size else []
         self._dtype = DTYPES.get(param.scalar)
         self._count = param.size // self._dtype.itemsize if self._dtype is not None else 0
+        self._is_one_number = self._count == 1 and param.scalar not in ("bf16", "bool")
 
     def encode(self, value: Any) -> bytes:
         if self._dtype is None:
@@ -36,12 +37,16 @@ class ValueParam:
                 return value
             raise ArgumentError(f"`{self.param}` takes `bytes` of length {self.param.size}")
         try:
-            numbers = [value] if isinstance(value, int | float) else np.ravel(value).tolist()
+            if self._is_one_number and type(value) in (int, float):
+                return struct.pack(self._dtype.char, value)
+            numbers = np.ravel(np.array(value, object)).tolist()
             if len(numbers) != self._count:
                 raise ValueError(f"it holds {self._count} numbers, not {len(numbers)}")
             if self.param.scalar == "bf16":
                 return np.frombuffer(array("d", numbers)).astype(self._dtype).tobytes()
-            if self.param.scalar == "bool" and not all(isinstance(x, bool) for x in numbers):
+            if self.param.scalar == "bool" and not all(
+                isinstance(x, bool | np.bool_) for x in numbers
+            ):
                 raise TypeError("it is not a bool")
             return struct.pack(self._dtype.char * self._count, *numbers)
         except (OverflowError, TypeError, ValueError, struct.error) as cause:
@@ -58,7 +63,6 @@ class ArrayParam:
         self.is_written = param.kind != "slice" and not param.type.startswith("*const")
         self._dtype = DTYPES.get(param.scalar, DTYPES["u8"])
         self._dimensions = max(param.extents - 1, 0)
-        self._layout = struct.Struct("Q" * len(self.sizes))
 
     def extents(self, shape: Sequence[int], dtype: Any) -> tuple[int, ...]:
         """The length in Rust's elements, and then the shape if the parameter has one."""
@@ -81,32 +85,21 @@ class ArrayParam:
             f" in each, and the array has the shape {tuple(shape)}"
         )
 
-    def encode(self, view: StridedMemoryView) -> tuple[bytes, int, int]:
-        """Also gives the array's length in elements and in bytes."""
-        shape, dtype, address = view.shape, view.dtype, view.ptr
-        extents, count = self.extents(shape, dtype), math.prod(shape)
+    def measure(self, view: StridedMemoryView) -> tuple[tuple[int, ...], int]:
+        """The array's extents, and its length in bytes."""
+        extents, count = self.extents(view.shape, view.dtype), math.prod(view.shape)
         if view.readonly and self.is_written:
             raise ArgumentError(f"`{self.param}` is written, and the array is read-only")
-        if count == 0:
-            # An empty Rust slice still has an address that is aligned and not null.
-            address = self.param.align
-        elif not _is_contiguous(shape, view.strides):
+        if count and not _is_contiguous(view.shape, view.strides):
             raise ArgumentError(
                 f"`{self.param}` takes a row-major array with no gaps, and this one has the shape"
-                f" {shape} and the strides {view.strides}; make a contiguous copy"
+                f" {view.shape} and the strides {view.strides}; make a contiguous copy"
             )
-        if address % self.param.align:
-            raise ArgumentError(
-                f"`{self.param}` must start at a multiple of {self.param.align} bytes, and the"
-                f" array is at {address:#x}"
-            )
-        length = extents[0] if extents else count
-        assert dtype is not None
-        return self._layout.pack(address, *extents), length, count * dtype.itemsize
+        return extents, count * view.dtype.itemsize
 
 
 def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> bool:
-    if strides is None or strides == (1,):
+    if strides is None:
         return True
     expected = 1
     for extent, stride in zip(reversed(shape), reversed(strides), strict=True):

@@ -58,3 +58,10 @@ def test_threads_with_no_context_share_a_kernel(kernels):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda i: kernels["saxpy"](i, x, ys[i]), range(64)))
     assert [y.to_list() for y in ys] == [[i] for i in range(64)]
+
+
+def test_neighbouring_parts_of_one_array_do_not_overlap(kernels):
+    both = array([1, 2, 3, 4], "f4")
+    kernels["saxpy"](1, both[:2], both[2:])
+    kernels["saxpy"](1, both[2:], both[:2])
+    assert both.to_list() == [5, 8, 4, 6]

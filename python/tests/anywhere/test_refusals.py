@@ -22,6 +22,7 @@ def refused(reason):
         (lambda y: (1, array([1] * 8, "f4")[::2], y), "the strides (2,)"),
         (lambda y: (1, array(np.ones((2, 4)), "f4")[:, :2], y), "the strides (4, 1)"),
         (lambda y: (1, y[:3], y[2:]), "overlap, and one is written"),
+        (lambda y: (1, y[3:], y), "overlap, and one is written"),
         (lambda y: (1, y, array([1], "f4", is_writeable=False)), "the array is read-only"),
         (lambda _: (1, [1.0], [1.0]), "takes an array on the GPU, not this list"),
         (lambda _: (1, np.ones(4, "f4"), np.ones(4, "f4")), "on the GPU, not this ndarray"),
