@@ -10,10 +10,13 @@ permissions:
 
 jobs:
   emulator:
+    # The bundle needs a glibc at least as new as this one's.
     runs-on: ubuntu-22.04
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
       - run: rustup toolchain install
       - run: .ci/run
@@ -24,18 +27,29 @@ jobs:
           path: target/bundle
 
   gpu:
-    # A fork's code must never reach a self-hosted machine.
+    # A fork's code must never reach a self-hosted machine. A pull request can edit this line, so
+    # also have the repository require approval for all workflows from outside contributors.
     if: github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository
     needs: emulator
+    # It needs NVIDIA's driver, and compute-sanitizer on the PATH, but no Rust.
     runs-on: [self-hosted, linux, gpu]
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/download-artifact@v4
         with:
           name: bundle
           path: ${{ runner.temp }}/bundle
-      - run: bash "$RUNNER_TEMP/bundle/test"
-      - run: bash "$RUNNER_TEMP/bundle/bench" --out "$RUNNER_TEMP/bench.json"
+      - name: Test, and fail if there is no GPU
+        run: bash "$RUNNER_TEMP/bundle/test" --junit "$RUNNER_TEMP/tests.xml"
+      - name: Test under compute-sanitizer
+        run: bash "$RUNNER_TEMP/bundle/test" --sanitize --junit "$RUNNER_TEMP/sanitizer.xml"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: junit
+          path: ${{ runner.temp }}/*.xml
+      - name: Benchmark
+        run: bash "$RUNNER_TEMP/bundle/bench" --out "$RUNNER_TEMP/bench.json"
       - uses: actions/upload-artifact@v4
         with:
           name: bench

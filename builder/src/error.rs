@@ -18,6 +18,9 @@ pub enum Error {
     #[error("cannot use this Rust toolchain: {0}")]
     Toolchain(String),
 
+    #[error("this is Rust {found}, and Warpsmith needs {needed}; run `rustup update`")]
+    OldToolchain { found: String, needed: String },
+
     #[error(
         "building kernels needs the source of Rust {version}, and neither rustup nor micromamba \
          could get it; run `rustup component add rust-src`\n\nrustup: {rustup}\nmicromamba: {micromamba}"

@@ -49,6 +49,8 @@ mod pipeline {
 }
 
 pub use builder::{Builder, Output};
+#[cfg(not(warpsmith_nested))]
+pub use compile::Toolchain;
 pub use cuda_builder::{CudaBuilder, DebugInfo, EmitOption, NvvmArch};
 pub use error::{Error, Error as CudaBuilderError, Result};
 #[cfg(not(warpsmith_nested))]

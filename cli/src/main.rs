@@ -10,10 +10,21 @@ use clap::Parser;
 enum Cargo {
     /// CUDA kernels in ordinary Rust
     #[command(subcommand, version)]
-    Warpsmith(cargo_warpsmith::Command),
+    Warpsmith(Command),
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Shared(cargo_warpsmith::Command),
+    /// Pack the tests for a GPU machine that has no Rust
+    Bundle(cargo_warpsmith::bundle::Bundle),
 }
 
 fn main() -> ExitCode {
     let Cargo::Warpsmith(command) = Cargo::parse();
-    cargo_warpsmith::finish(command.run(Path::new("Cargo.toml")))
+    cargo_warpsmith::finish(match command {
+        Command::Shared(command) => command.run(Path::new("Cargo.toml")),
+        Command::Bundle(bundle) => bundle.run(),
+    })
 }

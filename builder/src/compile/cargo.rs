@@ -28,7 +28,7 @@ const USER_FLAGS: &[&str] = &[
     "-Zub-checks=no",
 ];
 
-/// Overrides of the user's release profile, which must produce plain bitcode.
+/// Overrides of the user's settings. Above all, the release profile must produce plain bitcode.
 const CONFIG: &[&str] = &[
     r#"profile.release.lto="off""#,
     "profile.release.incremental=false",
@@ -36,6 +36,8 @@ const CONFIG: &[&str] = &[
     "profile.release.build-override.debug-assertions=false",
     "profile.release.build-override.overflow-checks=false",
     r#"host.rustflags=["--cfg=warpsmith_nested"]"#,
+    // Resolver 1 would give the GPU's crates the features that the host needs, `std` among them.
+    r#"unstable.features=["all"]"#,
     // Its arithmetic is already guarded, and its loops are the user's inner loops.
     "profile.release.package.warpsmith-device.overflow-checks=false",
 ];

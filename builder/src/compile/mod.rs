@@ -4,6 +4,7 @@ mod cargo;
 mod diagnostics;
 mod inputs;
 mod package;
+mod progress;
 mod rust_source;
 mod sysroot;
 mod toolchain;

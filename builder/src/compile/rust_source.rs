@@ -4,22 +4,34 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::Toolchain;
+use super::{Toolchain, progress};
 use crate::error::io_error;
 use crate::{Error, Result};
 
 const LIBRARY: &str = "lib/rustlib/src/rust/library";
 
-/// The `library` folder that matches the toolchain. The caller holds the cache's lock.
+/// The `library` folder that matches the toolchain, if it is on this machine.
+pub fn installed(toolchain: &Toolchain, cache: &Path) -> Option<PathBuf> {
+    library_in(&toolchain.root).or_else(|| library_in(&download_folder(toolchain, cache)))
+}
+
+fn library_in(root: &Path) -> Option<PathBuf> {
+    Some(root.join(LIBRARY)).filter(|library| library.join("core").is_dir())
+}
+
+fn download_folder(toolchain: &Toolchain, cache: &Path) -> PathBuf {
+    cache.join(format!("rust-src-{}", toolchain.version.semver))
+}
+
+/// The same folder, fetched if need be. The caller holds the cache's lock.
 pub fn find(toolchain: &Toolchain, cache: &Path) -> Result<PathBuf> {
-    let version = toolchain.version.semver.to_string();
-    let downloaded = cache.join(format!("rust-src-{version}"));
-    let library_in = |root: &Path| Some(root.join(LIBRARY)).filter(|l| l.join("core").is_dir());
-    if let Some(library) = library_in(&toolchain.root).or_else(|| library_in(&downloaded)) {
+    if let Some(library) = installed(toolchain, cache) {
         return Ok(library);
     }
 
-    eprintln!("  Installing rust-src {version}");
+    let version = toolchain.version.semver.to_string();
+    let downloaded = download_folder(toolchain, cache);
+    progress::show("Installing", &format!("rust-src {version}"));
     let mut rustup = Command::new("rustup");
     rustup.args(["component", "add", "rust-src", "--toolchain"]);
     let rustup = run(rustup.arg(toolchain.root.file_name().unwrap_or_default()));

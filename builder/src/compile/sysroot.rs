@@ -1,11 +1,12 @@
 //! `core`, `alloc` and `compiler_builtins` for the GPU, built once into the user's cache.
 
-use std::fs;
+use std::io::{self, BufRead, BufReader, PipeReader};
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use rustc_build_sysroot::{SysrootBuilder, SysrootConfig};
 
-use super::{DEVICE_FLAGS, SYSROOT_SOURCE_PREFIX, TARGET, Toolchain, rust_source};
+use super::{DEVICE_FLAGS, SYSROOT_SOURCE_PREFIX, TARGET, Toolchain, progress, rust_source};
 use crate::error::io_error;
 use crate::pipeline::files::{cache_folder, fingerprint, lock};
 use crate::{Error, Result};
@@ -55,7 +56,8 @@ impl Sysroot {
 
 fn build(toolchain: &Toolchain, cache: &Path, root: &Path) -> Result<()> {
     let source = rust_source::find(toolchain, cache)?;
-    eprintln!("    Building core for the GPU, once for Rust {}", toolchain.version.semver);
+    let version = &toolchain.version.semver;
+    progress::show("Building", &format!("core for the GPU, once for Rust {version}"));
     // Whatever is there is incomplete, but may carry a stamp that says otherwise.
     if root.exists() {
         fs::remove_dir_all(root).map_err(io_error("remove", root))?;
@@ -64,7 +66,10 @@ fn build(toolchain: &Toolchain, cache: &Path, root: &Path) -> Result<()> {
     let mut cargo = toolchain.cargo();
     // Away from the user's project, whose cargo config may vendor other sources.
     cargo.current_dir(cache);
-    SysrootBuilder::new(root, TARGET)
+    let (messages, stderr) = io::pipe().map_err(io_error("make a pipe to build", root))?;
+    cargo.stderr(stderr).env("CARGO_TERM_COLOR", "never");
+    let relay = thread::spawn(|| relay_progress(messages));
+    let built = SysrootBuilder::new(root, TARGET)
         .sysroot_config(SysrootConfig::NoStd)
         .rustflags(DEVICE_FLAGS)
         .rustflag(format!(
@@ -73,7 +78,22 @@ fn build(toolchain: &Toolchain, cache: &Path, root: &Path) -> Result<()> {
         ))
         .rustc_version(toolchain.version.clone())
         .cargo(cargo)
-        .build_from_source(&source)
-        .map(drop)
-        .map_err(|cause| Error::Sysroot(format!("{cause:#}")))
+        .build_from_source(&source);
+    let log = relay.join().unwrap_or_default();
+    built.map(drop).map_err(|cause| Error::Sysroot(format!("{cause:#}\n{log}")))
+}
+
+/// Shows each of [`CRATES`] as cargo starts on it, and returns all that cargo said.
+fn relay_progress(messages: PipeReader) -> String {
+    let mut log = String::new();
+    for line in BufReader::new(messages).split(b'\n').map_while(io::Result::ok) {
+        let line = String::from_utf8_lossy(&line);
+        if let ["Compiling", name, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+            && CRATES.contains(&name)
+        {
+            progress::show("Compiling", &format!("{name} for the GPU"));
+        }
+        log.extend([&line, "\n"]);
+    }
+    log
 }

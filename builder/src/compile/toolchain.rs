@@ -5,9 +5,11 @@ use std::process::Command;
 
 use rustc_version::{Version, VersionMeta};
 
+use super::rust_source;
+use super::sysroot::Sysroot;
 use crate::error::io_error;
 use crate::pipeline::files::{cache_folder, fingerprint, stamp, write_if_changed};
-use crate::{Error, Result};
+use crate::{Error, Result, llvm};
 
 const OLDEST: Version = Version::new(1, 95, 0);
 
@@ -29,9 +31,10 @@ const HOST_VARIABLES: &[&str] = &[
 ];
 
 /// The user's Rust toolchain. Nothing is ever written into it.
+#[derive(Debug)]
 pub struct Toolchain {
-    pub root: PathBuf,
-    pub version: VersionMeta,
+    pub(crate) root: PathBuf,
+    pub(crate) version: VersionMeta,
 }
 
 impl Toolchain {
@@ -42,7 +45,7 @@ impl Toolchain {
             .or_else(|| beside_cargo().filter(|rustc| root_around(rustc).is_some()))
             .unwrap_or_else(|| "rustc".into());
         let ask = |argument: &str| {
-            super::rust_source::run(Command::new(&rustc).arg(argument).current_dir(package_folder))
+            rust_source::run(Command::new(&rustc).arg(argument).current_dir(package_folder))
                 .map_err(|cause| Error::Toolchain(format!("{}: {cause}", rustc.display())))
         };
 
@@ -64,8 +67,34 @@ impl Toolchain {
         Ok(Self { root, version })
     }
 
+    /// The folder that holds its `bin` and `lib`.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Its version, such as `1.95.0`.
+    pub fn version(&self) -> String {
+        self.version.semver.to_string()
+    }
+
+    /// Where the source of its `core` is, if that is installed. This fetches nothing.
+    pub fn rust_source(&self) -> Option<PathBuf> {
+        rust_source::installed(self, &cache_folder().unwrap_or_else(|_| self.root.clone()))
+    }
+
+    /// Where its `core` for the GPU is. The first call builds it into the cache.
+    pub fn gpu_sysroot(&self) -> Result<PathBuf> {
+        Sysroot::get(self).map(|sysroot| sysroot.root)
+    }
+
+    /// Loads its LLVM for the link stage, and returns the library's path.
+    pub fn load_llvm(&self) -> Result<PathBuf> {
+        let library = self.llvm_library()?;
+        llvm::load(&library).map(|()| library)
+    }
+
     /// The LLVM library that rustc itself runs on, and so the only one sure to read its bitcode.
-    pub fn llvm_library(&self) -> Result<PathBuf> {
+    fn llvm_library(&self) -> Result<PathBuf> {
         let folder = self.root.join("lib");
         fs::read_dir(&folder)
             .map_err(io_error("list", &folder))?
@@ -83,7 +112,7 @@ impl Toolchain {
     }
 
     /// This toolchain's cargo, free of the host build's settings and allowed unstable flags.
-    pub fn cargo(&self) -> Command {
+    pub(crate) fn cargo(&self) -> Command {
         let mut cargo = Command::new(self.root.join("bin/cargo"));
         for (name, _) in env::vars_os() {
             let name_bytes = name.as_encoded_bytes();
@@ -107,8 +136,7 @@ fn root_around(rustc: &Path) -> Option<PathBuf> {
 
 fn check_age(version: &Version) -> Result<()> {
     if (version.major, version.minor) < (OLDEST.major, OLDEST.minor) {
-        let why = format!("it is Rust {version} and Warpsmith needs {OLDEST}; run `rustup update`");
-        return Err(Error::Toolchain(why));
+        return Err(Error::OldToolchain { found: version.to_string(), needed: OLDEST.to_string() });
     }
     Ok(())
 }

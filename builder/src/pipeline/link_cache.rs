@@ -9,7 +9,7 @@ use crate::builder::LinkOptions;
 use crate::compile::{Artifact, Package, SYSROOT_SOURCE_PREFIX, Toolchain};
 use crate::error::io_error;
 use crate::link::{self, Archives, Linked, SourceOwners};
-use crate::{Arch, Builder, Result, llvm};
+use crate::{Arch, Builder, Result};
 
 /// Optimising deeply nested code recurses deeply.
 const LLVM_STACK_BYTES: usize = 64 << 20;
@@ -70,7 +70,7 @@ impl<'a> Job<'a> {
             return Ok(results.into_iter().flatten().collect());
         }
 
-        llvm::load(&toolchain.llvm_library()?)?;
+        toolchain.load_llvm()?;
         let archives = Archives::read(&self.archives)?;
         let link_one = |arch: Arch| {
             eprintln!("     Linking {name} for {arch}");

@@ -9,7 +9,9 @@ use std::{env, thread};
 
 use crate::compile::{GpuCargo, Inputs, Package};
 use crate::link::Linked;
-use crate::{Arch, Builder, Error, Output, Result, llvm};
+use crate::{Arch, Builder, Error, Output, Result};
+
+const SKIP: &str = "WARPSMITH_SKIP_PTX";
 
 struct Build {
     package: Package,
@@ -43,6 +45,9 @@ pub fn write_to(options: &Builder, folder: &Path) -> Result<Vec<Output>> {
 }
 
 pub fn embed(options: &Builder) -> Result<()> {
+    if is_skipped() {
+        return Ok(());
+    }
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("call this from `build.rs`"));
     let build = build(options, Some(&out_dir))?;
     let folder = out_dir.join("warpsmith");
@@ -52,6 +57,10 @@ pub fn embed(options: &Builder) -> Result<()> {
 }
 
 pub fn copy_to(options: &Builder, file: &Path) -> Result<()> {
+    if is_skipped() {
+        // The host code includes the file, and must still compile.
+        return if file.exists() { Ok(()) } else { files::write_if_changed(file, "") };
+    }
     let build = build(options, env::var_os("OUT_DIR").as_deref().map(Path::new))?.with_kernels()?;
     files::write_if_changed(file, &build.linked[0].ptx)?;
     watch(&build.inputs, &[file.to_owned()])
@@ -61,6 +70,13 @@ pub fn clippy(options: &Builder, lint_flags: &[String]) -> Result<()> {
     let (package, toolchain) = Package::find(&options.manifest)?;
     let folder = work_folder(&package, None);
     GpuCargo::new(options, &package, &toolchain, &folder)?.clippy(lint_flags)
+}
+
+/// Whether this build script runs for an editor or for docs.rs, which never launch a kernel.
+fn is_skipped() -> bool {
+    println!("cargo::rerun-if-env-changed={SKIP}");
+    env::var_os(SKIP).is_some_and(|value| !value.is_empty() && value != "0")
+        || env::var_os("DOCS_RS").is_some()
 }
 
 fn build(options: &Builder, out_dir: Option<&Path>) -> Result<Build> {
@@ -73,7 +89,7 @@ fn build(options: &Builder, out_dir: Option<&Path>) -> Result<Build> {
     let lock = files::lock(&folder)?;
     let artifacts = thread::scope(|scope| {
         // Only a head start: the link stage loads it again, and reports any failure.
-        scope.spawn(|| llvm::load(&toolchain.llvm_library()?));
+        scope.spawn(|| toolchain.load_llvm());
         cargo.build()
     })?;
     let inputs = Inputs::of(&package, &artifacts, &folder)?;

@@ -1,14 +1,14 @@
 //! What becomes of a kernel below PTX, according to ptxas or the driver.
 
-use std::ffi::{CString, c_char, c_void};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::ptr::null_mut;
 use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
-use libloading::Library;
 use warpsmith_build::{Arch, Resources};
+
+use crate::driver::{Driver, Handle, cuda};
+use crate::emulator_library::DRIVER;
 
 pub struct MachineCode {
     /// The compute capability that it is for, times ten.
@@ -22,26 +22,11 @@ pub struct MachineCode {
 
 pub enum Assembler {
     Ptxas { arch: Arch, scratch: PathBuf },
-    Driver { library: Library, capability: u32 },
+    Driver { driver: Driver, capability: u32 },
 }
 
-type Handle = *mut c_void;
-
-const CAPABILITY_MAJOR: u32 = 75;
-const CAPABILITY_MINOR: u32 = 76;
 const LOCAL_SIZE_BYTES: u32 = 3;
 const NUM_REGS: u32 = 4;
-
-/// Calls the driver. This crate must install without cust, and needs only these few calls.
-macro_rules! cuda {
-    ($library:expr, $name:ident($($argument:expr => $ty:ty),*)) => {{
-        // SAFETY: the types are those of cuda.h, and every pointer is live for the call.
-        let code = unsafe {
-            $library.get::<unsafe extern "C" fn($($ty),*) -> u32>(stringify!($name))?($($argument),*)
-        };
-        ensure!(code == 0, "the NVIDIA driver's {} failed with error {code}", stringify!($name));
-    }};
-}
 
 impl Assembler {
     /// ptxas, which knows more and needs no card, or else the driver.
@@ -49,28 +34,21 @@ impl Assembler {
         if Command::new("ptxas").arg("--version").output().is_ok() {
             return Ok(Some(Self::Ptxas { arch, scratch: scratch.to_owned() }));
         }
-        // SAFETY: loading runs the driver's initialisers, as linking to it would.
-        let Ok(library) = (unsafe { Library::new("libcuda.so.1") }) else { return Ok(None) };
-        let (mut device, mut context, mut major, mut minor) = (0, null_mut(), 0, 0);
-        cuda!(library, cuInit(0 => u32));
-        cuda!(library, cuDeviceGet(&raw mut device => *mut i32, 0 => i32));
-        for (value, which) in [(&mut major, CAPABILITY_MAJOR), (&mut minor, CAPABILITY_MINOR)] {
-            cuda!(library, cuDeviceGetAttribute(value => *mut u32, which => u32, device => i32));
-        }
-        let capability = major * 10 + minor;
+        let Ok(driver) = Driver::load(DRIVER.as_ref()) else { return Ok(None) };
+        driver.start()?;
+        let capability = driver.capability(0)?;
         ensure!(
             arch.runs_on(capability),
             "this sm_{capability} card cannot run {arch} code; put ptxas on the PATH"
         );
-        cuda!(library, cuDevicePrimaryCtxRetain(&raw mut context => *mut Handle, device => i32));
-        cuda!(library, cuCtxSetCurrent(context => Handle));
-        Ok(Some(Self::Driver { library, capability }))
+        driver.enter(0)?;
+        Ok(Some(Self::Driver { driver, capability }))
     }
 
     pub fn assemble(&self, kernel: &Resources) -> Result<MachineCode> {
         match self {
             Self::Ptxas { arch, scratch } => ask_ptxas(kernel, *arch, scratch),
-            Self::Driver { library, capability } => ask_driver(kernel, library, *capability),
+            Self::Driver { driver, capability } => ask_driver(kernel, driver, *capability),
         }
         .with_context(|| format!("cannot assemble `{}`", kernel.name))
     }
@@ -111,16 +89,12 @@ fn ask_ptxas(kernel: &Resources, arch: Arch, scratch: &Path) -> Result<MachineCo
     })
 }
 
-fn ask_driver(kernel: &Resources, library: &Library, capability: u32) -> Result<MachineCode> {
-    let (ptx, name) = (CString::new(&*kernel.ptx)?, CString::new(&*kernel.name)?);
-    let (mut module, mut function, mut registers, mut stack_bytes) = (null_mut(), null_mut(), 0, 0);
-    cuda!(library, cuModuleLoadData(&raw mut module => *mut Handle, ptx.as_ptr() => *const c_char));
-    cuda!(library, cuModuleGetFunction(
-        &raw mut function => *mut Handle, module => Handle, name.as_ptr() => *const c_char
-    ));
+fn ask_driver(kernel: &Resources, driver: &Driver, capability: u32) -> Result<MachineCode> {
+    let (module, function) = driver.compile(&kernel.ptx, &kernel.name)?;
+    let (mut registers, mut stack_bytes) = (0, 0);
     for (value, which) in [(&mut registers, NUM_REGS), (&mut stack_bytes, LOCAL_SIZE_BYTES)] {
-        cuda!(library, cuFuncGetAttribute(value => *mut u32, which => u32, function => Handle));
+        cuda!(driver, cuFuncGetAttribute(value => *mut u32, which => u32, function => Handle));
     }
-    cuda!(library, cuModuleUnload(module => Handle));
+    cuda!(driver, cuModuleUnload(module => Handle));
     Ok(MachineCode { capability, registers, stack_bytes, spills: None })
 }

@@ -46,7 +46,7 @@ pub mod wide_copies;
 #[cfg(test)]
 pub(super) fn rewritten(assembly: &str, rewrite: impl FnOnce(&crate::llvm::Module)) -> String {
     let toolchain = crate::compile::Toolchain::find(".".as_ref()).unwrap();
-    crate::llvm::load(&toolchain.llvm_library().unwrap()).unwrap();
+    toolchain.load_llvm().unwrap();
     let module = crate::llvm::Module::new();
     module.link_assembly(assembly).unwrap();
     rewrite(&module);

@@ -42,7 +42,7 @@ pub enum LaunchError {
 
     #[error(
         "it has no GPU code; it must be in the package's library, outside `cfg(test)`, and \
-         `build.rs` must call `warpsmith_build::build()`"
+         `build.rs` must call `warpsmith_build::build()`, with WARPSMITH_SKIP_PTX unset"
     )]
     NotBuilt,
 

@@ -1,50 +1,12 @@
 //! `emulate` and `profile`, end to end, on a program that knows only the driver API.
-#![cfg(target_os = "linux")]
-
-use std::process::{Command, Output};
 
 use serde_json::Value;
-use tempfile::TempDir;
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
-
-/// A folder to run commands in.
-struct Scratch(TempDir);
-
-impl Scratch {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    /// Adds `./client`, linked with `-lcuda`, and the kernel that it loads.
-    fn with_client() -> Self {
-        let scratch = Self::new();
-        for name in ["client.rs", "wasteful.ptx", "wasteful.txt"] {
-            std::fs::copy(format!("{FIXTURES}/{name}"), scratch.0.path().join(name)).unwrap();
-        }
-        let built = scratch.run(&["emulate", "--", "rustc", "--edition=2024", "client.rs"]);
-        assert!(built.status.success(), "{built:?}");
-        scratch
-    }
-
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-warpsmith"));
-        command.arg("warpsmith").args(arguments).current_dir(&self.0).env_remove("WARPSMITH_CHECK");
-        command
-    }
-
-    fn run(&self, arguments: &[&str]) -> Output {
-        self.command(arguments).output().unwrap()
-    }
-}
-
-fn text(bytes: &[u8]) -> &str {
-    std::str::from_utf8(bytes).unwrap()
-}
+use crate::scratch::{Scratch, text};
 
 #[test]
 fn a_program_linked_to_libcuda_runs_and_is_checked() {
-    let scratch = Scratch::with_client();
+    let scratch = Scratch::new().with_client();
     let clean = scratch.run(&["emulate", "--", "./client", "1"]);
     assert_eq!((text(&clean.stdout), text(&clean.stderr)), ("code 0, last word 31\n", ""));
 
@@ -83,7 +45,7 @@ fn mistakes_are_named() {
 
 #[test]
 fn the_profile_names_each_wasteful_line_and_adds_up_processes() {
-    let scratch = Scratch::with_client();
+    let scratch = Scratch::new().with_client();
     let twice = "./client 1 && ./client 1";
     let output = scratch.run(&["profile", "--json", "counts.json", "--", "sh", "-c", twice]);
     assert!(output.status.success(), "{output:?}");
@@ -95,7 +57,7 @@ fn the_profile_names_each_wasteful_line_and_adds_up_processes() {
     ] {
         assert!(text(&output.stdout).contains(expected), "{}", text(&output.stdout));
     }
-    let json = std::fs::read(scratch.0.path().join("counts.json")).unwrap();
+    let json = std::fs::read(scratch.path("counts.json")).unwrap();
     let json: Value = serde_json::from_slice(&json).unwrap();
     let store = json["lines"].as_array().unwrap().iter().find(|line| line["line"] == 3).unwrap();
     assert_eq!(store["counts"]["global_sectors"], 64);
