@@ -5,11 +5,15 @@ use warpsmith_build::{Arch, Builder};
 /// A kernel that `requires` one of these is built for it. One that asks `arch::has`, or has the
 /// `overlap` option, needs a part of its path listed.
 const NEWER: &[(Arch, &[&str])] = &[
-    (Arch::SM_80, &[]),
+    (Arch::SM_80, &["_small_tiles", "_large_tiles"]),
     (
         Arch::SM_90,
         &[
             "::histogram::",
+            "_align",
+            "_join",
+            "matmul_f64_small_tiles",
+            "matmul_f64_large_tiles",
             "::reduce::sum",
             "::scan::",
             "::segmented_reduce::",

@@ -114,3 +114,15 @@ impl<T: Lane> AsWide for Cells<T> {
         }
     }
 }
+
+impl<T: Lane> Cells<Wide<T>> {
+    /// The same cells as single numbers, which the compiler still knows to start aligned.
+    #[inline(always)]
+    pub fn lanes(&self) -> &Cells<T> {
+        // SAFETY: a `Wide` is aligned and is an array of `T`s, whose bytes are cells already.
+        unsafe {
+            core::hint::assert_unchecked(self.as_ptr().addr().is_multiple_of(WIDEST));
+            Cells::from_raw_parts(self.as_ptr().cast(), self.len() * (WIDEST / size_of::<T>()))
+        }
+    }
+}

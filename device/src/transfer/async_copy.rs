@@ -18,7 +18,10 @@
 //! }
 //! ```
 
+mod windows;
+
 use bytemuck::Pod;
+pub use windows::{Walk, Windows};
 
 use super::address;
 use crate::arch::{self, Arch};

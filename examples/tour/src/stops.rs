@@ -76,7 +76,9 @@ pub fn reduction(gpu: &Gpu, xs: &[f32]) -> Result<Stop> {
 
 pub fn matrix_product(gpu: &Gpu, side: usize) -> Result<Stop> {
     let (shape, len) = ([side; 2], side * side);
-    let (left, right, mut expected) = (numbers(len, 3), numbers(len, 4), vec![0.0; len]);
+    // Small integers, whose sums are exact in any order.
+    let integers = |seed| numbers(len, seed).iter().map(|x| (x * 64.0).floor()).collect::<Vec<_>>();
+    let (left, right, mut expected) = (integers(3), integers(4), vec![0.0; len]);
     for (left_row, sums) in left.chunks(side).zip(expected.chunks_mut(side)) {
         for (factor, right_row) in left_row.iter().zip(right.chunks(side)) {
             sums.iter_mut().zip(right_row).for_each(|(sum, &x)| *sum = factor.mul_add(x, *sum));

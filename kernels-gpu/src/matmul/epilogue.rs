@@ -62,7 +62,15 @@ impl<S: Accumulator, E: Copy> Finish<S, E> {
     where
         E: Epilogue<T>,
     {
-        let value = (self.alpha * sum).add_product(self.beta, old.widen());
-        T::narrow(self.epilogue.apply(value, at, extra))
+        T::narrow(self.value(sum, old, at, extra))
+    }
+
+    /// As [`apply`](Self::apply), before it is rounded.
+    #[inline(always)]
+    pub fn value<T: Scalar<Sum = S>>(self, sum: S, old: T, at: Position, extra: &[T]) -> S
+    where
+        E: Epilogue<T>,
+    {
+        self.epilogue.apply((self.alpha * sum).add_product(self.beta, old.widen()), at, extra)
     }
 }

@@ -3,23 +3,38 @@
 use warpsmith::Kernel;
 use warpsmith::prelude::*;
 
-use super::{Epilogue, Finish, Layout, Plain, Scalar};
+use super::{Epilogue, Finish, Job, Layout, Plain, Scalar};
+use crate::tuning::Sizes;
 
-/// A kernel of a product. It takes the layouts of `A`, `B` and `C`, how to finish an element, and
-/// then `A`, `B`, `C` and what the epilogue reads.
-pub type ProductKernel<T, E> = Kernel<(
-    [Layout; 3],
-    Finish<<T as Scalar>::Sum, E>,
+/// A kernel of a product. After the job and how to finish an element, it takes `A`, `B`, `C`,
+/// what the epilogue reads, and the partial sums.
+pub type ProductKernel<T, S, E> = Kernel<(
+    Job,
+    Finish<S, E>,
     &'static [T],
     &'static [T],
     &'static Cells<T>,
     &'static [T],
+    &'static Cells<S>,
 )>;
+
+/// [`join_splits`](super::destination::join_splits).
+pub type JoinKernel<T, S, E> =
+    Kernel<(Job, Finish<S, E>, &'static Cells<T>, &'static [T], &'static Cells<S>)>;
+
+/// [`align_rows`](super::align::align_rows).
+pub type AlignKernel<T> = Kernel<(Layout, &'static [T], &'static Cells<T>)>;
 
 /// The kernels that run on every card.
 pub struct Kernels<T: Scalar, E> {
-    /// Computes a tile a block.
-    pub tiles: ProductKernel<T, E>,
+    /// For small tiles and for large ones.
+    pub tiles: Sizes<ProductKernel<T, T::Sum, E>>,
+    /// For a `C` of one row or column.
+    pub vector: ProductKernel<T, T::Sum, E>,
+    /// For a product whose depth was split.
+    pub join: JoinKernel<T, T::Sum, E>,
+    /// For inputs that the tensor cores cannot take as they lie.
+    pub align: AlignKernel<T>,
 }
 
 /// An epilogue that has been compiled into products of `T`s.
@@ -98,11 +113,36 @@ macro_rules! __products {
 macro_rules! __portable_products {
     ($name:ident: $element:ty, $epilogue:ty) => {
         fn kernels() -> $crate::matmul::Kernels<$element, $epilogue> {
-            $crate::matmul::Kernels {
-                tiles: $crate::__kernel!($name = $crate::matmul::kernels::multiply_tiles<$element, $epilogue>),
+            use $crate::matmul::{Kernels, align, destination, vector};
+
+            $crate::__private::paste! {
+                Kernels {
+                    tiles: $crate::tuning::Sizes {
+                        short: $crate::__portable_products!([<$name _small_tiles>]: $element, $epilogue, short),
+                        long: $crate::__portable_products!([<$name _large_tiles>]: $element, $epilogue, long),
+                    },
+                    vector: $crate::__kernel!([<$name _vector>] = vector::multiply_vector<$element, $epilogue>),
+                    join: $crate::__kernel!([<$name _join>] = destination::join_splits<$element, $epilogue>),
+                    align: $crate::__kernel!([<$name _align>] = align::align_rows<$element>),
+                }
             }
         }
     };
+    ($name:ident: $element:ty, $epilogue:ty, $size:ident) => {{
+        use $crate::matmul::tiled::{Tiled, Tuning, multiply_tiles};
+
+        const TUNING: Tuning = <$element as Tiled>::TUNING.$size;
+        $crate::__kernel!($name = multiply_tiles<
+            $element,
+            $epilogue,
+            { TUNING.tile[0] },
+            { TUNING.tile[1] },
+            { TUNING.tile[2] },
+            { TUNING.units[0] },
+            { TUNING.units[1] },
+            { TUNING.stages },
+        >)
+    }};
 }
 
 products! { matmul_f32: f32, Plain; }

@@ -1,21 +1,24 @@
-use warpsmith::Result;
 use warpsmith::prelude::*;
+use warpsmith::{Error, Result};
 
-use super::kernels::TILE;
-use super::{Accumulator, Compiled, Finish, Input, Output, Plain, Product, Scalar};
+use super::instances::{AlignKernel, ProductKernel};
+use super::plan::{Cut, Plan};
+use super::tiled::{Engine, Tiled};
+use super::{Accumulator, AsMatrix, AsMatrixMut, Compiled, Finish, Input, Output, Plain, Product};
 
 /// Matrix products on a stream. Each takes the fastest path that the card has.
 pub trait Matmul {
     /// Sets `c` to `a·b`.
-    fn matmul<T: Scalar>(&self, a: Input<T>, b: Input<T>, c: Output<T>) -> Result<()>
+    fn matmul<T: Tiled>(&self, a: Input<T>, b: Input<T>, c: Output<T>) -> Result<()>
     where
         Plain: Compiled<T>,
     {
         self.gemm(T::Sum::ONE, a, b, T::Sum::ZERO, c)
     }
 
-    /// Sets `c` to `alpha·a·b + beta·c`. If `beta` is 0, `c` is not read.
-    fn gemm<T: Scalar>(
+    /// Sets `c` to `alpha·a·b + beta·c`. If `beta` is 0, `c` is not read, and if `alpha` is 0,
+    /// `a` and `b` are not.
+    fn gemm<T: Tiled>(
         &self,
         alpha: T::Sum,
         a: Input<T>,
@@ -29,9 +32,27 @@ pub trait Matmul {
         self.gemm_fused(alpha, a, b, beta, c, (Plain, a.view.slice(..0)))
     }
 
+    /// Sets the vector `y` to `alpha·a·x + beta·y`. If `beta` is 0, `y` is not read.
+    fn gemv<'a, T: Tiled>(
+        &self,
+        alpha: T::Sum,
+        a: Input<T>,
+        x: impl Into<View<'a, T>>,
+        beta: T::Sum,
+        y: impl Into<ViewMut<'a, T>>,
+    ) -> Result<()>
+    where
+        Plain: Compiled<T>,
+    {
+        let (x, y, [rows, columns]) = (x.into(), y.into(), a.layout.shape());
+        Error::check_lengths("multiply", ("`x`", x.len()), ("a row of `a`", columns))?;
+        Error::check_lengths("multiply", ("`y`", y.len()), ("a column of `a`", rows))?;
+        self.gemm(alpha, a, x.matrix([columns, 1]), beta, y.matrix_mut([rows, 1]))
+    }
+
     /// As [`gemm`](Self::gemm), and passes each element through an [`Epilogue`](super::Epilogue),
     /// which comes with the buffer that it reads.
-    fn gemm_fused<'a, T: Scalar, E: Compiled<T>>(
+    fn gemm_fused<'a, T: Tiled, E: Compiled<T>>(
         &self,
         alpha: T::Sum,
         a: Input<T>,
@@ -43,7 +64,7 @@ pub trait Matmul {
 }
 
 impl Matmul for Stream {
-    fn gemm_fused<'a, T: Scalar, E: Compiled<T>>(
+    fn gemm_fused<'a, T: Tiled, E: Compiled<T>>(
         &self,
         alpha: T::Sum,
         a: Input<T>,
@@ -53,15 +74,86 @@ impl Matmul for Stream {
         (epilogue, extra): (E, impl Into<View<'a, T>>),
     ) -> Result<()> {
         let mut product = Product::new(a, b, c, Finish { alpha, beta, epilogue }, extra.into())?;
-        let [m, n, k] = product.sizes();
-        let is_aligned = a.is_aligned() && b.is_aligned();
-        if product.is_empty() || (k > 0 && is_aligned && E::try_specialised(self, &mut product)?) {
+        if product.is_empty() {
             return Ok(());
         }
-        let Product { a, b, c, finish, extra } = product;
-        let tiles = c.layout.batches * m.div_ceil(TILE) * n.div_ceil(TILE);
-        let layouts = [a.layout, b.layout, c.layout];
-        let arguments = (layouts, finish, a.view, b.view, c.view, extra);
-        self.launch(E::kernels().tiles, Grid::blocks(tiles), arguments)
+        if alpha == T::Sum::ZERO {
+            product.drop_depth();
+        }
+        let [m, n, k] = product.sizes();
+        if m == 1 || n == 1 {
+            let plan = product.vector_plan(self.properties());
+            return run(self, E::kernels().vector, plan, product);
+        }
+        with_aligned_inputs(self, product, |mut product| {
+            if k > 0 && E::try_specialised(self, &mut product)? {
+                return Ok(());
+            }
+            let cut = product.best_cut(self.properties());
+            product.run_tiled(self, cut)
+        })
     }
+}
+
+impl<T: Tiled, E: Compiled<T>> Product<'_, T, E> {
+    /// Runs it by the tiled kernels that every card has, cut up as asked. It suits tests and
+    /// tuning; the calls of [`Matmul`] choose for themselves.
+    pub fn run_tiled(self, stream: &Stream, cut: Cut) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        with_aligned_inputs(stream, self, |product| {
+            run(stream, cut.pick(E::kernels().tiles), product.tiled_plan(cut), product)
+        })
+    }
+}
+
+fn run<T: Tiled, E: Compiled<T>>(
+    stream: &Stream,
+    kernel: ProductKernel<T, T::Sum, E>,
+    Plan { job, grid }: Plan,
+    product: Product<T, E>,
+) -> Result<()> {
+    let Product { a, b, mut c, finish, extra } = product;
+    let is_split = job.splits > 1;
+    let mut partials =
+        stream.scratch(if is_split { job.splits as usize * job.partial_len() } else { 0 })?;
+    let arguments = (job, finish, a.view, b.view, c.view.slice_mut(..), extra, &mut partials);
+    stream.launch(kernel, grid, arguments)?;
+    if is_split {
+        let arguments = (job, finish, c.view, extra, &mut partials);
+        stream.launch(E::kernels().join, Grid::cover(job.partial_len()), arguments)?;
+    }
+    Ok(())
+}
+
+/// The tensor cores' loads, and the copy engine, move 16 aligned bytes at a time.
+fn with_aligned_inputs<T: Tiled, E: Compiled<T>>(
+    stream: &Stream,
+    product: Product<T, E>,
+    then: impl FnOnce(Product<T, E>) -> Result<()>,
+) -> Result<()> {
+    if !T::Engine::TRANSPOSES || product.sizes()[2] == 0 {
+        return then(product);
+    }
+    let (mut left, mut right) = (None, None);
+    let a = aligned(stream, E::kernels().align, product.a, &mut left)?;
+    let b = aligned(stream, E::kernels().align, product.b, &mut right)?;
+    then(Product { a, b, ..product })
+}
+
+/// The same matrices with every row aligned: `input`, or a copy in `scratch`.
+fn aligned<'a, T: Tiled>(
+    stream: &Stream,
+    kernel: AlignKernel<T>,
+    input: Input<'a, T>,
+    scratch: &'a mut Option<Buffer<T>>,
+) -> Result<Input<'a, T>> {
+    if input.is_aligned() {
+        return Ok(input);
+    }
+    let (layout, len) = input.layout.aligned::<T>();
+    let copy = scratch.insert(stream.scratch(len)?);
+    stream.launch(kernel, Grid::cover(len / T::LANES), (input.layout, input.view, &mut *copy))?;
+    Ok(Input { view: copy.slice(..), layout })
 }

@@ -2,8 +2,12 @@
 
 use warpsmith::DeviceCopy;
 
+/// The bytes of the widest access.
+pub(super) const WIDE: usize = 16;
+
 /// A batch of row-major matrices, which a product may see transposed. Distances are in elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
+#[repr(C)]
 pub struct Layout {
     /// The rows and columns of one matrix as it lies in memory.
     pub stored: [usize; 2],
@@ -47,6 +51,18 @@ impl Layout {
     #[must_use]
     pub fn transposed(self) -> Self {
         Self { is_transposed: !self.is_transposed, ..self }
+    }
+
+    /// Whether every stored row starts on a multiple of 16 bytes, in a kernel's `buffer`.
+    #[inline(always)]
+    pub(super) fn is_aligned<T>(self, buffer: &[T]) -> bool {
+        buffer.as_ptr().addr().is_multiple_of(WIDE) && self.keeps_alignment::<T>()
+    }
+
+    /// Whether all stored rows are multiples of 16 bytes apart.
+    #[inline(always)]
+    pub(super) fn keeps_alignment<T>(self) -> bool {
+        (self.pitch | self.batch_stride).is_multiple_of(WIDE / size_of::<T>())
     }
 
     #[inline(always)]

@@ -10,25 +10,34 @@
 //! # warpsmith::Result::<()>::Ok(())
 //! ```
 
+pub mod align;
+pub mod destination;
 mod epilogue;
 mod instances;
-pub mod kernels;
+mod job;
 #[cfg(not(target_os = "cuda"))]
 mod launch;
 mod layout;
 #[cfg(not(target_os = "cuda"))]
 mod operand;
 #[cfg(not(target_os = "cuda"))]
+mod plan;
+#[cfg(not(target_os = "cuda"))]
 mod product;
 mod scalar;
+pub mod tiled;
+pub mod vector;
 
 pub use epilogue::{Epilogue, Finish, Plain, Position};
 pub use instances::{Compiled, Kernels};
+pub use job::Job;
 #[cfg(not(target_os = "cuda"))]
 pub use launch::Matmul;
 pub use layout::Layout;
 #[cfg(not(target_os = "cuda"))]
 pub use operand::{AsMatrix, AsMatrixMut, Input, Operand, Output};
+#[cfg(not(target_os = "cuda"))]
+pub use plan::Cut;
 #[cfg(not(target_os = "cuda"))]
 pub use product::Product;
 pub use scalar::{Accumulator, Scalar};

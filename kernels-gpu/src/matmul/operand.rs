@@ -3,6 +3,7 @@
 use warpsmith::{DeviceCopy, Error, Result, View, ViewMut};
 
 use super::Layout;
+use super::layout::WIDE;
 
 /// Extents and pitches are below this, so that kernels can count in 32 bits.
 const LIMIT: usize = 1 << 31;
@@ -67,9 +68,7 @@ impl<T: DeviceCopy> Input<'_, T> {
 
     /// Whether every stored row starts on a multiple of 16 bytes.
     pub fn is_aligned(self) -> bool {
-        let lanes = 16 / size_of::<T>();
-        let Layout { pitch, batch_stride, .. } = self.layout;
-        self.view.alignment() >= 16 && (pitch | batch_stride).is_multiple_of(lanes)
+        self.view.alignment() >= WIDE && self.layout.keeps_alignment::<T>()
     }
 }
 

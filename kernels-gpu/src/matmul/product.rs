@@ -3,7 +3,7 @@
 use warpsmith::{Result, View};
 
 use super::operand::refuse;
-use super::{Epilogue, Finish, Input, Output, Scalar};
+use super::{Epilogue, Finish, Input, Layout, Output, Scalar};
 
 /// The arguments of one product. The shapes agree, every matrix lies inside its view, and no two
 /// elements of `c` share a place. An input has `c`'s number of matrices, or one and a stride of 0.
@@ -61,6 +61,12 @@ impl<'a, T: Scalar, E: Epilogue<T>> Product<'a, T, E> {
     pub fn sizes(&self) -> [usize; 3] {
         let [m, n] = self.c.layout.stored;
         [m, n, self.a.layout.shape()[1]]
+    }
+
+    /// Makes `k` zero, so that `a` and `b` are not read.
+    pub(super) fn drop_depth(&mut self) {
+        let [m, n, _] = self.sizes();
+        (self.a.layout, self.b.layout) = (Layout::dense([m, 0]), Layout::dense([0, n]));
     }
 
     /// Whether `c` has no elements.

@@ -9,6 +9,8 @@ use warpsmith::prelude::*;
 pub trait Scalar: Lane {
     /// What products are summed in: `f64` for `f64`, and otherwise `f32`.
     type Sum: Accumulator;
+    /// How many fill 16 bytes.
+    const LANES: usize = size_of::<Wide<Self>>() / size_of::<Self>();
 
     /// The same number, exactly.
     fn widen(self) -> Self::Sum;

@@ -37,21 +37,6 @@ fn sums_at_awkward_sizes() {
 }
 
 #[test]
-fn products_of_awkward_shapes() {
-    let gpu = gpu();
-    for (m, n, k) in [(0, 3, 3), (3, 0, 3), (3, 3, 0), (1, 1, 1), (16, 16, 16), (17, 33, 47)] {
-        let (a, b, mut c) =
-            (numbers(m * k), numbers(k * n), gpu.upload(&vec![f32::NAN; m * n]).unwrap());
-        let (left, right) = (gpu.upload(&a).unwrap(), gpu.upload(&b).unwrap());
-        gpu.matmul(left.matrix([m, k]), right.matrix([k, n]), c.matrix_mut([m, n])).unwrap();
-        let dot = |at: usize| {
-            (0..k).fold(0.0, |sum, i| a[at / n * k + i].mul_add(b[i * n + at % n], sum))
-        };
-        assert!(c.to_vec().unwrap().into_iter().eq((0..m * n).map(dot)), "{m} {n} {k}");
-    }
-}
-
-#[test]
 fn unequal_lengths_are_refused_before_the_launch() {
     let gpu = gpu();
     let (x, mut y) = (gpu.zeros(3).unwrap(), gpu.zeros(4).unwrap());

@@ -1,4 +1,5 @@
 //! One test body for the GPU and the emulator; `WARPSMITH_DEVICE` chooses. They need `sm_90a`.
 
 mod formats;
+mod mma;
 mod warpgroup;
