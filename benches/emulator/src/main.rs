@@ -47,6 +47,7 @@ fn main() -> Result<()> {
                 match workload.as_str() {
                     "product" => speed::run_product(&module, size.context("no size")?),
                     "add" => speed::run_add(&module, size.context("no size")?),
+                    "add-bytes" => speed::run_add_bytes(&module, size.context("no size")?),
                     "counters" => counters::run(&module),
                     kernel => kernels::run(&module, kernel),
                 }

@@ -13,6 +13,7 @@ const TILE: usize = 16;
 const SIDE: usize = 256;
 const ADD_BLOCK: usize = 256;
 const ADD_LENGTH: usize = 1 << 24;
+const BYTES: usize = 1 << 24;
 const MIB: f64 = (1 << 20) as f64;
 
 /// Wall seconds, CPU seconds and peak resident MiB.
@@ -59,6 +60,13 @@ pub fn compare(runs: usize) -> Result<()> {
         let [wall, cpu, peak] = median_cost(command, runs, <[u8]>::is_empty)?;
         println!("| {name} | {wall:.3} | {cpu:.3} | {peak:.1} | {:.2}x |", peak / buffers);
     }
+    let command = ours(&add, "add-bytes", BYTES, true)?;
+    let ([wall, cpu, peak], buffer) =
+        (median_cost(command, runs, <[u8]>::is_empty)?, BYTES as f64 / MIB);
+    println!(
+        "| checks on, {buffer} MiB as bytes | {wall:.3} | {cpu:.3} | {peak:.1} | {:.2}x |",
+        peak / buffer
+    );
     Ok(())
 }
 
@@ -156,5 +164,16 @@ pub fn run_add(module: &Module, length: usize) -> Result<()> {
         let part = buffers[2].index(start..length.min(start + (1 << 16))).as_host_vec()?;
         ensure!(part.iter().all(|&sum| approx::relative_eq!(sum, 3.0)), "a sum is wrong");
     }
+    Ok(())
+}
+
+pub fn run_add_bytes(module: &Module, length: usize) -> Result<()> {
+    let (bytes, wrong) = (DeviceBuffer::<u8>::zeroed(length)?, DeviceBuffer::<u32>::zeroed(1)?);
+    let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+    let [grid, block] = [length / ADD_BLOCK, ADD_BLOCK].map(|n| n as u32);
+    let (to, count) = (bytes.as_device_ptr(), wrong.as_device_ptr());
+    // SAFETY: the kernel takes the bytes, which the grid covers exactly, and a counter.
+    unsafe { launch!(module.add_bytes<<<grid, block, 0, stream>>>(to, count))? };
+    ensure!(wrong.as_host_vec()? == [0], "a sum is wrong");
     Ok(())
 }

@@ -28,6 +28,12 @@ pub(super) fn decode(opcode: &mut Opcode, floats: Floats) -> Option<Operation> {
             return operation;
         }
     }
+    if mode == (Arithmetic { flush: true, ..Arithmetic::new(Format::F32) })
+        && opcode.rest().is_empty()
+        && let operation @ Some(_) = native_flushing(opcode.name)
+    {
+        return operation;
+    }
     let (operands, formula) = match opcode.take_any(&["approx", "full"]) {
         Some(accuracy) => approximation(opcode.name, accuracy, mode)?,
         None => exact(opcode, mode)?,
@@ -64,6 +70,35 @@ fn native<T: Native + crate::row::Lane>(name: &str) -> Option<Operation> {
         "abs" => lift(T::abs),
         "min" => lift(T::min),
         "max" => lift(T::max),
+        _ => return None,
+    })
+}
+
+/// The commonest forms of `f32` with `.ftz` alone.
+fn native_flushing(name: &str) -> Option<Operation> {
+    #[inline(always)]
+    fn zero_if(is_tiny: bool, x: f32) -> f32 {
+        if is_tiny { 0f32.copysign(x) } else { x }
+    }
+    #[inline(always)]
+    fn flush(x: f32) -> f32 {
+        zero_if(x.abs() < f32::MIN_POSITIVE, x)
+    }
+    // As in `Arithmetic::round`, twice the result shows whether it is tiny.
+    #[inline(always)]
+    fn fma(a: f32, b: f32, c: f32) -> f32 {
+        let (a, b, c) = (flush(a), flush(b), flush(c));
+        zero_if((2.0 * a).mul_add(b, 2.0 * c).abs() < 2.0 * f32::MIN_POSITIVE, a.fma(b, c))
+    }
+    Some(match name {
+        "add" => lift(|a: f32, b: f32| flush(Native::add(flush(a), flush(b)))),
+        "sub" => lift(|a: f32, b: f32| flush(Native::sub(flush(a), flush(b)))),
+        "mul" => lift(|a: f32, b: f32| fma(a, b, -0.0)),
+        "fma" | "mad" => lift(fma),
+        "neg" => lift(|a: f32| Native::neg(flush(a))),
+        "abs" => lift(|a: f32| Native::abs(flush(a))),
+        "min" => lift(|a: f32, b: f32| Native::min(flush(a), flush(b))),
+        "max" => lift(|a: f32, b: f32| Native::max(flush(a), flush(b))),
         _ => return None,
     })
 }

@@ -5,15 +5,10 @@
 //! that orders both of those orders all the readers between them.
 
 use super::order::{BlockOrder, WARPGROUP};
+use super::packed::Packed;
 use crate::program::{Pc, Scope};
-use parking_lot::Mutex;
-use std::sync::OnceLock;
 
 pub(crate) const PAGE_BYTES: usize = 2048;
-const CHUNK_PAGES: usize = 128;
-
-/// Past this many runs a summary stops telling lines apart, to bound its size.
-const MAX_EXACT_RUNS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -96,7 +91,7 @@ impl Record {
         self.0 >> KIND_BITS
     }
 
-    fn is_some(self) -> bool {
+    pub(super) fn is_some(self) -> bool {
         self.0 != 0
     }
 }
@@ -218,11 +213,19 @@ impl<'a> Accessor<'a> {
 /// The cells of [`PAGE_BYTES`] bytes. A cell is as wide as the narrowest access to the page.
 #[derive(Default)]
 pub(crate) struct Page {
-    /// How many cells it has, or zero while it is untouched.
-    cells: usize,
+    /// How many cells it has, or zero while it is untouched or packed.
+    pub(super) cells: usize,
     /// The two concurrent slots and the plain write. Each is empty until it is needed.
     planes: [Vec<Record>; 3],
+    /// The same two while it is packed.
+    packed: Option<Box<(usize, [Packed; 3])>>,
+    /// Whether it waits to be packed, and how often that has been tried.
+    is_booked: bool,
+    packings: u8,
 }
+
+/// A page that a launch keeps coming back to is left unpacked in the end.
+const MAX_PACKINGS: u8 = 8;
 
 const WRITES: usize = 2;
 
@@ -232,8 +235,41 @@ impl Page {
         self.planes.iter_mut().for_each(Vec::clear);
     }
 
+    #[inline(always)]
+    pub(super) fn is_packed(&self) -> bool {
+        self.packed.is_some()
+    }
+
+    /// Whether the caller should see to a later [`pack`](Self::pack).
+    #[inline(always)]
+    pub(super) fn book_packing(&mut self) -> bool {
+        self.packings < MAX_PACKINGS && !std::mem::replace(&mut self.is_booked, true)
+    }
+
+    /// Makes it smaller until the next access, if its records are regular enough.
+    pub(super) fn pack(&mut self) {
+        (self.is_booked, self.packings) = (false, self.packings + 1);
+        let packed = self.planes.each_ref().map(|plane| Packed::new(plane.iter().map(|r| r.0)));
+        if let ([Some(first), Some(second), Some(writes)], 1..) = (packed, self.cells) {
+            self.packed = Some(Box::new((self.cells, [first, second, writes])));
+            (self.cells, self.planes) = Default::default();
+        }
+    }
+
+    pub(super) fn unpack(&mut self) {
+        if let Some(packed) = self.packed.take() {
+            self.cells = packed.0;
+            self.planes = packed.1.map(|plane| plane.words().map(Record).collect());
+        }
+    }
+
+    /// Gives it at least this many cells.
     #[cold]
     fn refine(&mut self, cells: usize) {
+        self.unpack();
+        if cells <= self.cells {
+            return;
+        }
         for plane in self.planes.iter_mut().filter(|plane| !plane.is_empty()) {
             *plane = (0..cells).map(|cell| plane[cell * self.cells / cells]).collect();
         }
@@ -311,7 +347,7 @@ impl Page {
 
     /// The access to a cell that conflicts with the most others.
     #[inline(always)]
-    fn strongest(&self, cell: usize) -> Record {
+    pub(super) fn strongest(&self, cell: usize) -> Record {
         let (write, first, second) = (self.get(WRITES, cell), self.get(0, cell), self.get(1, cell));
         let outweighs =
             |a: Kind, b: Kind| a != b && (a.writes(), b.is_atomic()) > (b.writes(), a.is_atomic());
@@ -322,67 +358,5 @@ impl Page {
         } else {
             first
         }
-    }
-}
-
-/// Neighbouring addresses that one instruction touched.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Run {
-    pub start: u64,
-    pub end: u64,
-    pub kind: Kind,
-    pub site: Pc,
-}
-
-type Chunk = OnceLock<Box<[Mutex<Page>]>>;
-
-/// The pages of one allocation, made as they are touched.
-pub(crate) struct GlobalShadow {
-    first_page: u64,
-    pages: usize,
-    chunks: Box<[Chunk]>,
-}
-
-impl GlobalShadow {
-    pub fn new(address: u64, size: u64) -> GlobalShadow {
-        let first_page = address / PAGE_BYTES as u64;
-        let pages = ((address + size) / PAGE_BYTES as u64 - first_page) as usize + 1;
-        let chunks = (0..pages.div_ceil(CHUNK_PAGES)).map(|_| OnceLock::new()).collect();
-        GlobalShadow { first_page, pages, chunks }
-    }
-
-    pub fn page(&self, address: u64) -> &Mutex<Page> {
-        let index = (address / PAGE_BYTES as u64 - self.first_page) as usize;
-        let make = || (0..self.pages.min(CHUNK_PAGES)).map(|_| Mutex::default()).collect();
-        &self.chunks[index / CHUNK_PAGES].get_or_init(make)[index % CHUNK_PAGES]
-    }
-
-    /// What the launch did to the allocation, in order of address.
-    pub fn summary(&self, layout: RecordLayout) -> Vec<Run> {
-        let mut runs: Vec<Run> = Vec::new();
-        let chunks = (self.first_page..).step_by(CHUNK_PAGES).zip(&self.chunks);
-        let pages =
-            chunks.flat_map(|(first, chunk)| (first..).zip(chunk.get().into_iter().flatten()));
-        for (number, page) in pages {
-            let page = page.lock();
-            let width = (PAGE_BYTES / page.cells.max(1)) as u64;
-            for cell in 0..page.cells {
-                let record = page.strongest(cell);
-                let start = number * PAGE_BYTES as u64 + cell as u64 * width;
-                let (end, kind, site) = (start + width, record.kind(), layout.site(record));
-                let is_exact = runs.len() < MAX_EXACT_RUNS;
-                match runs.last_mut() {
-                    _ if !record.is_some() => {}
-                    Some(run)
-                        if (run.end, run.kind) == (start, kind)
-                            && (run.site == site || !is_exact) =>
-                    {
-                        run.end = end;
-                    }
-                    _ => runs.push(Run { start, end, kind, site }),
-                }
-            }
-        }
-        runs
     }
 }

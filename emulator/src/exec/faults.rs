@@ -67,11 +67,16 @@ impl Grid<'_> {
                 Some((name, extent)) => {
                     let offset =
                         i64::from(layout::split_shared(address).1) - i64::from(extent.start);
-                    let name = rustc_demangle::demangle(name);
+                    // The names that Warpsmith's builder makes up would tell a reader nothing.
+                    let array = match name.split_once('$') {
+                        Some(("shared", _)) => "shared array".into(),
+                        Some(("dynamic_shared", _)) => "dynamic shared memory".into(),
+                        _ => format!("shared array `{:#}`", rustc_demangle::demangle(name)),
+                    };
                     let peer = layout::peer_of(address)
                         .map(|rank| format!(" in the block of rank {rank}"));
                     format!(
-                        "offset {offset} of the {}-byte shared array `{name:#}`{}",
+                        "offset {offset} of the {}-byte {array}{}",
                         extent.len(),
                         peer.unwrap_or_default()
                     )

@@ -106,10 +106,9 @@ impl<'a> Grid<'a> {
             stripes: std::array::from_fn(|_| Stripe::default()),
         };
         let (fault, counts) = grid.run_workers();
-        let accesses =
-            grid.mappings.into_inner().into_values().filter_map(|mapping| {
-                Some((mapping.allocation, mapping.shadow?.summary(grid.layout)))
-            });
+        let accesses = grid.mappings.into_inner().into_values().filter_map(|mapping| {
+            Some((mapping.allocation, mapping.shadow?.take_summary(grid.layout)))
+        });
         Outcome { fault, counts, accesses: accesses.collect(), output: grid.output.into_inner() }
     }
 

@@ -63,7 +63,7 @@ impl Executor<'_> {
                     &mut peer.shadow[target.offset(lane) / PAGE_BYTES]
                 }
                 Place::Global(index) if let Some(shadow) = &self.worker.mappings[index].shadow => {
-                    guard = shadow.page(addresses[lane]).lock();
+                    guard = shadow.lock(addresses[lane], size.into());
                     &mut *guard
                 }
                 _ => break,

@@ -67,7 +67,7 @@ impl Executor<'_> {
                 Place::Shared => &mut self.block.shadow[offset / PAGE_BYTES],
                 Place::Peer(rank) => &mut self.peers.get_mut(rank).shadow[offset / PAGE_BYTES],
                 Place::Global(index) if let Some(shadow) = &self.worker.mappings[index].shadow => {
-                    guard = shadow.page(at).lock();
+                    guard = shadow.lock(at, cell);
                     &mut guard
                 }
                 _ => return Ok(()),

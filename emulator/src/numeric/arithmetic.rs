@@ -121,6 +121,13 @@ impl Arithmetic {
 
     /// Rounds a value that was computed in `f64`.
     pub fn encode(self, value: f64) -> u64 {
+        // Above the subnormal numbers the host rounds as the card does.
+        let single = value as f32;
+        if (self.format, self.rounding) == (Format::F32, Rounding::Nearest)
+            && single.abs() > f32::MIN_POSITIVE
+        {
+            return self.clamped(single.to_bits().into());
+        }
         self.special(value, [])
     }
 

@@ -118,6 +118,8 @@ impl Format {
     pub fn decode(self, bits: u64) -> f64 {
         if self == Self::F64 {
             return f64::from_bits(bits);
+        } else if self == Self::F32 && !self.is_nan(bits) {
+            return f32::from_bits(bits as u32).into();
         }
         let magnitude = if self.is_nan(bits) {
             f64::NAN

@@ -63,6 +63,11 @@ fn aligned_dot(a: &[Factor], b: &[Factor], addend: u64, format: Format, kept: i3
     let scale = f64::from_bits(((1023 - exponent) as u64) << 52);
     let aligned = |term: f64| (term * scale) as i64;
     let sum = products().map(aligned).sum::<i64>() + aligned(addend.value);
+    // An `f64` holds the sum exactly, and a normal `f32` is its top bits.
+    let truncated = f64::from_bits((sum as f64 / scale).to_bits() >> 29 << 29) as f32;
+    if format == Format::F32 && truncated.abs() > f32::MIN_POSITIVE {
+        return truncated.to_bits().into();
+    }
     // A sum beyond the format's range is infinite even though smaller ones are truncated.
     let overflows = sum != 0 && sum.abs().ilog2() as i32 + exponent > 1 - format.min_exponent();
     let rounding =

@@ -1,7 +1,7 @@
 //! Order between streams, and the lifetime of allocations.
 
 use crate::support::{Bench, finding, module};
-use warpsmith_emulator::{Error, FindingKind, Machine, Options, Stream};
+use warpsmith_emulator::{Error, FindingKind, Machine, MemoryKind, Options, Stream};
 
 const WRITE: &str = "st.global.u32 [%out_i], %t;";
 
@@ -22,6 +22,24 @@ fn unordered_kernels_race_only_where_they_overlap() {
     assert_eq!((found.kind, found.lines[0].line - found.lines[1].line), (FindingKind::Race, 1));
     assert!(found.report.contains("offset 124"), "{found}");
     two_streams("st.global.u32 [%out_i+128], %t;", |_, _, _| {}).unwrap();
+}
+
+/// By the end of such a launch, the record of its first bytes has been packed.
+#[test]
+fn a_long_run_of_bytes_is_remembered_within_a_launch_and_after_it() {
+    let write = "cvt.u64.u32 %d0, %i; add.u64 %d0, %d0, %out; st.global.u8 [%d0], %t;";
+    let read = "setp.eq.u32 %p0, %i, 524287;\n@%p0 ld.global.u8 %r0, [%out+777];";
+    let mut bench = Bench::new(Options { threads: 1, ..Options::default() });
+    bench.buffers[1] = bench.machine.allocate(bench.device, MemoryKind::Device, 1 << 19).unwrap();
+    let [a, b] = [(); 2].map(|()| bench.machine.create_stream(bench.device, false));
+    bench.stream = a;
+    let within = finding(bench.launch(&module(&format!("{write}{read}")), 2048, 256));
+    assert!(within.report.contains("thread 9 of block 3 writes here"), "{within}");
+
+    bench.run(write, 2048, 256);
+    bench.stream = b;
+    let after = finding(bench.launch(&module("ld.global.u8 %r0, [%out+777];"), 1, 1));
+    assert!(after.kind == FindingKind::Race && after.report.contains("offset 777"), "{after}");
 }
 
 #[test]
