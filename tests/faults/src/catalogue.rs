@@ -33,6 +33,7 @@ pub fn all() -> impl Iterator<Item = &'static Fault> {
         crate::streams::FAULTS,
         crate::divergence::FAULTS,
         crate::deadlocks::FAULTS,
+        crate::tensor_cores::FAULTS,
     ]
     .into_iter()
     .flatten()

@@ -35,6 +35,7 @@ mod global_races;
 mod protocols;
 mod shared_races;
 mod streams;
+mod tensor_cores;
 mod unwritten;
 
 #[cfg(not(target_os = "cuda"))]

@@ -4,6 +4,8 @@ use std::io::Write;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use warpsmith::{Error, LaunchError};
+
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[test]
@@ -20,7 +22,12 @@ fn every_twin_is_right() {
             }
         });
         println!("{}", fault.name);
-        let result = (fault.run)(&gpu, true).unwrap_or_else(|e| panic!("{}: {e}", fault.name));
-        assert_eq!(result, (fault.result)(), "{}", fault.name);
+        match (fault.run)(&gpu, true) {
+            Ok(result) => assert_eq!(result, (fault.result)(), "{}", fault.name),
+            Err(error @ Error::Launch { reason: LaunchError::NeedsArch { .. }, .. }) => {
+                writeln!(std::io::stderr(), "`{}` is skipped: {error}", fault.name).unwrap();
+            }
+            Err(error) => panic!("{}: {error}", fault.name),
+        }
     }
 }
