@@ -59,6 +59,8 @@ pub mod prelude {
     pub use crate::elementwise::Elementwise;
     #[cfg(feature = "histogram")]
     pub use crate::histogram::Histogram;
+    #[cfg(feature = "matmul-split")]
+    pub use crate::matmul::split::SplitMatmul;
     #[cfg(feature = "matmul")]
     pub use crate::matmul::{AsMatrix, AsMatrixMut, Matmul};
     pub use crate::operator::{Max, Min, Operator, Sum};

@@ -25,6 +25,8 @@ mod plan;
 #[cfg(not(target_os = "cuda"))]
 mod product;
 mod scalar;
+#[cfg(feature = "matmul-split")]
+pub mod split;
 pub mod tiled;
 pub mod vector;
 
