@@ -5,6 +5,7 @@ mod bandwidth;
 mod codegen;
 mod collectives;
 mod grids;
+mod matmul;
 mod runtime;
 mod segmented_reduce;
 mod sort;
@@ -22,6 +23,7 @@ pub const ALL: &[fn(&Bench) -> anyhow::Result<()>] = &[
     segmented_reduce::run,
     sparse::run,
     grids::run,
+    matmul::run,
     runtime::run,
     startup::run,
 ];
