@@ -14,7 +14,7 @@ const NEWER: &[(Arch, &[&str])] = &[
             "_join",
             "matmul_f64_small_tiles",
             "matmul_f64_large_tiles",
-            "::reduce::sum",
+            "::reduce::",
             "::scan::",
             "::segmented_reduce::",
             "::select::",

@@ -8,6 +8,8 @@ use crate::Element;
 
 type Word = Wide<u32>;
 
+/// The bytes that one prefetch brings.
+const LINE: usize = 128;
 /// The 128-bit loads that a thread has in flight.
 const LOADS: usize = 4;
 
@@ -30,17 +32,28 @@ pub fn sweep<T: Element, const THREADS: usize>(x: &[T], mut visit: impl FnMut(us
     };
 
     let (thread, step) = (block().of::<THREADS>().rank(), THREADS * LOADS);
-    let mut start = grid().block_rank() * step;
-    while let Some(tile) = words.get(start..).and_then(|rest| rest.get(..step)) {
+    let (mine, round) = (grid().block_rank() * step, grid().block_count() * step);
+    let mut done = 0;
+    while words.len() - done >= round {
+        let tile = &words[done + mine..][..step];
         let loaded: [Word; LOADS] = from_fn(|i| tile[i * THREADS + thread]);
         for (i, word) in loaded.into_iter().enumerate() {
             unroll!();
-            visit_word(start + i * THREADS + thread, word);
+            visit_word(done + mine + i * THREADS + thread, word);
         }
-        start += grid().block_count() * step;
+        done += round;
     }
-    let whole = words.len() / step * step;
-    grid().share(words.len() - whole).for_each(|i| visit_word(whole + i, words[whole + i]));
+    // What is less than a round is dealt out word by word, so that no block gets much more.
+    let places: [usize; LOADS] = from_fn(|i| done + i * grid().size() + grid().rank());
+    if places[0] < words.len() {
+        let loaded = places.map(|at| words[at.min(words.len() - 1)]);
+        for (at, word) in places.into_iter().zip(loaded) {
+            unroll!();
+            if at < words.len() {
+                visit_word(at, word);
+            }
+        }
+    }
 
     let covered = words.len() * per_word;
     for i in grid().share(x.len() - covered) {
@@ -53,16 +66,19 @@ pub fn sweep<T: Element, const THREADS: usize>(x: &[T], mut visit: impl FnMut(us
 /// wait for each other start no loads meanwhile, and this keeps the memory busy for them.
 #[inline(always)]
 pub fn prefetch_tile<T, const THREADS: usize, const ITEMS: usize>(x: &[T], lead: usize) {
-    const LINE: usize = 128;
-    let (start, per_line) =
-        (grid().block_rank() * THREADS * ITEMS + lead, LINE.div_ceil(size_of::<T>()));
-    for round in 0..ITEMS.div_ceil(per_line) {
-        let offset = (round * THREADS + block().rank()) * per_line;
-        if offset < THREADS * ITEMS
-            && let Some(item) = x.get(start + offset)
-        {
-            warpsmith::cache::prefetch(item);
-        }
+    let rest = x.get(grid().block_rank() * THREADS * ITEMS + lead..).unwrap_or_default();
+    prefetch_all::<T, THREADS>(&rest[..rest.len().min(THREADS * ITEMS)]);
+}
+
+/// Has the block prefetch `x`.
+#[inline(always)]
+pub fn prefetch_all<T, const THREADS: usize>(x: &[T]) {
+    let per_line = LINE.div_ceil(size_of::<T>());
+    let mut at = block().rank() * per_line;
+    while let Some(item) = x.get(at) {
+        unroll!(1);
+        warpsmith::cache::prefetch(item);
+        at += THREADS * per_line;
     }
 }
 

@@ -5,6 +5,9 @@
 //! the left of its own. So the grouping depends on the block's number alone, which makes float
 //! results repeat, and no block waits for more hops than the tree has levels.
 //!
+//! A hop takes most of a microsecond, so in a small grid nodes are not posted, and each block adds
+//! up the blocks under them itself.
+//!
 //! Each word of a post carries the launch's number, so older posts need no clearing and nothing
 //! needs a fence. The number lives on the GPU, where a graph's replays advance it too.
 //!
@@ -14,6 +17,7 @@
 mod launch;
 
 use core::array::from_fn;
+use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
 #[cfg(not(target_os = "cuda"))]
@@ -26,6 +30,8 @@ const CHILDREN: u32 = WARP_SIZE as u32;
 const LEVELS: usize = 5;
 /// The most blocks that a launch with a chain may have.
 pub const MAX_BLOCKS: usize = WARP_SIZE.pow(LEVELS as u32) - 1;
+/// The most nodes whose blocks a block adds up itself, with a warp for each.
+const UNPOSTED_NODES: usize = 8;
 /// The launch's number has a cache line to itself.
 const HEADER: usize = 16;
 /// The bytes of a total that share a word with the launch's number.
@@ -66,10 +72,10 @@ impl<'a> Chain<'a> {
         (is_last_block() && block().rank() == 0).then(|| op(before, total))
     }
 
-    /// The first warp posts while the next ones each read a level, so that the latencies overlap.
+    /// The first warp posts while the next ones each read a part, so that the latencies overlap.
     #[inline(always)]
     fn link<T: Pod>(mut self, total: T, identity: T, op: impl Fn(T, T) -> T, looks: bool) -> T {
-        let (tag, to_the_left) = (shared!([u32; 1]), shared!([T; LEVELS]));
+        let (tag, to_the_left) = (shared!([u32; 1]), shared!([T; UNPOSTED_NODES]));
         if block().rank() == 0 {
             tag.set(0, self.tag);
         }
@@ -77,54 +83,58 @@ impl<'a> Chain<'a> {
         self.tag = tag.get(0).wrapping_add(1);
 
         let (warp_rank, warps) = (block().warp_rank(), block().warp_count());
+        let is_small = grid().block_count() <= WARP_SIZE * warps.min(UNPOSTED_NODES);
         if warp_rank == 0 && !is_last_block() {
-            self.post(total, identity, &op);
+            self.post(total, identity, &op, !is_small);
         }
         if !looks {
             return identity;
         }
-        let mut level = (warp_rank + warps - 1) % warps;
-        while level < LEVELS {
+        // A part lies to the left of those before it.
+        let mut part = (warp_rank + warps - 1) % warps;
+        while part < UNPOSTED_NODES {
             unroll!(1);
-            let siblings = self.siblings(Node::at(level), identity, &op);
+            let slots =
+                if is_small { Node::at(0).cousins(part) } else { Node::at(part).siblings() };
+            let combined = self.combine(slots, identity, &op);
             if warp().rank() == 0 {
-                to_the_left.set(level, siblings);
+                to_the_left.set(part, combined);
             }
-            level += warps;
+            part += warps;
         }
         block().sync();
         // Every other block has posted by now, and so has read the number.
         if is_last_block() && block().rank() == 0 {
             self.board[0].store(self.tag.into(), Relaxed);
         }
-        (1..LEVELS).fold(to_the_left.get(0), |later, level| op(to_the_left.get(level), later))
+        (1..UNPOSTED_NODES).fold(to_the_left.get(0), |later, part| op(to_the_left.get(part), later))
     }
 
-    /// Posts the totals of the nodes that end with this block.
+    /// Posts the block's total, and if it `climbs` those of the nodes that end with it.
     #[inline(always)]
-    fn post<T: Pod>(self, mut total: T, identity: T, op: impl Fn(T, T) -> T) {
+    fn post<T: Pod>(self, mut total: T, identity: T, op: impl Fn(T, T) -> T, climbs: bool) {
         let mut node = Node::at(0);
         loop {
             if warp().rank() == 0 {
                 self.write(node.level_start + node.number, total);
                 self.prefetch::<T>(node);
             }
-            if node.number % CHILDREN != CHILDREN - 1 {
+            if !climbs || node.number % CHILDREN != CHILDREN - 1 {
                 return;
             }
-            total = op(self.siblings(node, identity, &op), total);
+            total = op(self.combine(node.siblings(), identity, &op), total);
             node = node.parent();
         }
     }
 
-    /// Waits for the children of `node`'s parent that lie to its left, and combines them.
+    /// Waits for the posts in up to a warp's width of `slots`, and combines them.
     #[inline(always)]
-    fn siblings<T: Pod>(self, node: Node, identity: T, op: impl Fn(T, T) -> T) -> T {
-        let sibling = node.number / CHILDREN * CHILDREN + warp().rank() as u32;
-        let (mut total, mut is_missing) = (identity, sibling < node.number);
+    fn combine<T: Pod>(self, slots: Range<u32>, identity: T, op: impl Fn(T, T) -> T) -> T {
+        let slot = slots.start + warp().rank() as u32;
+        let (mut total, mut is_missing) = (identity, slot < slots.end);
         while warp().any(is_missing) {
             if is_missing {
-                (total, is_missing) = self.read(node.level_start + sibling);
+                (total, is_missing) = self.read(slot);
             }
         }
         warp().reduce(total, op)
@@ -191,6 +201,19 @@ impl Node {
             node = node.parent();
         }
         node
+    }
+
+    /// The slots of its parent's children that lie to its left.
+    #[inline(always)]
+    fn siblings(self) -> Range<u32> {
+        self.level_start + self.number / CHILDREN * CHILDREN..self.level_start + self.number
+    }
+
+    /// The same for the parent that lies this `far` to the left of its own, if there is one.
+    #[inline(always)]
+    fn cousins(self, far: usize) -> Range<u32> {
+        let (Range { start, end }, back) = (self.siblings(), far as u32 * CHILDREN);
+        start.checked_sub(back).map_or(0..0, |start| start..end.min(start + CHILDREN))
     }
 
     #[inline(always)]

@@ -27,11 +27,13 @@ pub fn count_bytes(x: &[u8], counts: &[Atomic<u64>], gate: &[Atomic<u32>]) {
     count_on_chip(x, u32::from, tallies, WARP_SIZE as u32, &counts[..BYTE_BINS], Gate::new(gate));
 }
 
-/// Sets `counts[b]` to the number of elements in bin `b`. Dynamic shared memory holds a power of
-/// two of copies of the bins. With none, it adds to `counts` directly and does not clear them.
+/// Sets `counts[b]` to the number of elements in bin `b`. Dynamic shared memory holds `copies`,
+/// a power of two, of the bins and of one more for what is not counted. With none, it adds to
+/// `counts` directly and does not clear them.
 #[kernel(block = THREADS, overlap)]
 pub fn count<T: Element, B: Binning<T>>(
     binning: B,
+    copies: u32,
     x: &[T],
     counts: &[Atomic<u64>],
     gate: &[Atomic<u32>],
@@ -44,7 +46,7 @@ pub fn count<T: Element, B: Binning<T>>(
             }
         }
     } else {
-        let (bin, copies) = (|item| binning.bin(item).min(bins), tallies.len() as u32 / bins);
+        let bin = |item| binning.bin(item).min(bins);
         count_on_chip(x, bin, tallies, copies, counts, Gate::new(gate));
     }
 }
@@ -59,31 +61,49 @@ fn count_on_chip<T: Element>(
     counts: &[Atomic<u64>],
     gate: Gate,
 ) {
-    let thread = block().rank();
-    let copy = |turn: u32| (thread as u32).wrapping_add(turn) & (copies - 1);
-    tallies.iter().skip(thread).step_by(THREADS).for_each(|tally| tally.store(0, Relaxed));
+    // With lengths of 32 bits and places that are clamped, no access needs a branch.
+    let (thread, last) = (block().rank() as u32, (tallies.len() - 1) as u32);
+    let (tallies, counts) =
+        (&tallies[..last as usize + 1], &counts[..counts.len() as u32 as usize]);
+    let tally = |bin: u32, turn: u32| {
+        let copy = thread.wrapping_add(turn) & (copies - 1);
+        &tallies[bin.wrapping_mul(copies).wrapping_add(copy).min(last) as usize]
+    };
     if grid().block_rank() == 0 {
-        counts.iter().skip(thread).step_by(THREADS).for_each(|count| count.store(0, Relaxed));
+        for_each_of(counts, |_, count| count.store(0, Relaxed));
     }
+    for_each_of(tallies, |_, tally| tally.store(0, Relaxed));
     block().sync();
     gate.open();
 
-    sweep::<T, THREADS>(x, |_, item| {
-        let at = bin(item).wrapping_mul(copies).wrapping_add(copy(0));
-        if let Some(tally) = tallies.get(at as usize) {
-            tally.fetch_add(1, Relaxed);
-        }
-    });
+    sweep::<T, THREADS>(x, |_, item| _ = tally(bin(item), 0).fetch_add(1, Relaxed));
 
     gate.wait();
-    for bin in (thread as u32..counts.len() as u32).step_by(THREADS) {
-        let tally = |turn| tallies[(bin * copies + copy(turn)) as usize].load(Relaxed);
-        let total: u32 = (0..copies).map(tally).sum();
+    // Blocks begin at different bins, and so queue less for the same addresses.
+    let (bins, turn) = (counts.len() as u32, grid().block_position().x as u32 * THREADS as u32);
+    let first = turn & ((1 << (bins | 1).ilog2()) - 1);
+    for_each_of(counts, |nth, _| {
+        let bin = (first + nth).min((first + nth).wrapping_sub(bins));
+        let mut total = tally(bin, 0).load(Relaxed);
+        for turn in 1..copies {
+            total += tally(bin, turn).load(Relaxed);
+        }
         if total > 0 {
             counts[bin as usize].fetch_add(total.into(), Relaxed);
         }
-    }
+    });
     gate.leave();
+}
+
+/// Visits this thread's share of `all`, which is shorter than 2^31, with the index of each.
+#[inline(always)]
+fn for_each_of<A>(all: &[A], visit: impl Fn(u32, &A)) {
+    let mut at = block().rank() as u32;
+    while let Some(item) = all.get(at as usize) {
+        unroll!(1);
+        visit(at, item);
+        at += THREADS as u32;
+    }
 }
 
 /// Holds blocks back until the first has cleared the output. The last to leave shuts it again.

@@ -9,9 +9,10 @@ use crate::Element;
 use crate::sweep::step_bytes;
 use crate::zeros::with_zeros;
 
-/// The bins are copied until they fill this many counters of shared memory.
+/// The bins are copied while they fit this many counters of shared memory.
 const TALLIES: usize = 8192;
-const BLOCKS_PER_MULTIPROCESSOR: usize = 2;
+/// Fewer copies cost more to clear and add up than they save.
+const FEWEST_COPIES: usize = 4;
 /// Keeps a block's 32-bit counters from overflowing.
 const MOST_PER_BLOCK: usize = 1 << 31;
 
@@ -75,20 +76,26 @@ impl Histogram for Stream {
         let (x, mut counts) = (x.into(), counts.into());
         let bins = check_bins(counts.len())? as usize;
         let mut grid = grid_for(self, x);
-        if bins * size_of::<u32>() <= self.properties().max_shared_per_block {
-            grid = grid.shared::<u32>(bins << (TALLIES / bins).clamp(1, WARP_SIZE).ilog2());
+        let copies = match TALLIES / bins {
+            ..FEWEST_COPIES => 1,
+            fitting => 1 << fitting.min(WARP_SIZE).ilog2(),
+        };
+        let tallies = (bins + 1) * copies;
+        if tallies * size_of::<u32>() <= self.properties().max_shared_per_block {
+            grid = grid.shared::<u32>(tallies);
         } else {
             self.set_to_zero(counts.slice_mut(..))?;
         }
         with_zeros(self, GATE_WORDS, |gate| {
-            self.launch(B::kernel(), grid, (binning, x, counts, gate))
+            self.launch(B::kernel(), grid, (binning, copies as u32, x, counts, gate))
         })
     }
 }
 
 fn grid_for<T: Element>(stream: &Stream, x: View<T>) -> Grid {
-    let most = stream.properties().multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
-    let steps = x.len() * size_of::<T>() / step_bytes(THREADS);
+    // More blocks would only have more counts to add up.
+    let most = stream.properties().multiprocessors;
+    let steps = (x.len() * size_of::<T>()).div_ceil(step_bytes(THREADS));
     Grid::blocks(steps.clamp(1, most).max(x.len().div_ceil(MOST_PER_BLOCK)))
 }
 

@@ -24,7 +24,7 @@ pub trait Binning<T>: DeviceCopy {
 
 /// The kernel that counts `T`s by `B`.
 pub type HistogramKernel<T, B> =
-    Kernel<(B, &'static [T], &'static [Atomic<u64>], &'static [Atomic<u32>])>;
+    Kernel<(B, u32, &'static [T], &'static [Atomic<u64>], &'static [Atomic<u32>])>;
 
 /// A rule whose histogram of `T`s has been compiled.
 #[diagnostic::on_unimplemented(

@@ -143,5 +143,5 @@ fn find_extreme<T: HasExtremes>(
 
 fn blocks_for<T: Element>(stream: &Stream, x: View<T>) -> usize {
     let most = stream.properties().multiprocessors * BLOCKS_PER_MULTIPROCESSOR;
-    (x.len() * size_of::<T>() / step_bytes(THREADS)).clamp(1, most)
+    (x.len() * size_of::<T>()).div_ceil(step_bytes(THREADS)).clamp(1, most)
 }

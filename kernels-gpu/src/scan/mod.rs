@@ -15,7 +15,7 @@ use crate::tuning::{Sizes, Tuning};
 
 /// The tiles of a scan.
 pub const TUNING: Sizes<Tuning> = Sizes {
-    short: Tuning { threads: 256, bytes_per_thread: 32, registers: 128 },
+    short: Tuning { threads: 256, bytes_per_thread: 64, registers: 128 },
     long: Tuning { threads: 256, bytes_per_thread: 144, registers: 64 },
 };
 

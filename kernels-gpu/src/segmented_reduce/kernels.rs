@@ -2,7 +2,8 @@
 
 use warpsmith::prelude::*;
 
-use super::tiles::{THREADS, add_carries, reduce_tile, striped, with_places};
+use super::carries::{self, add_carries};
+use super::tiles::{Segments, THREADS, TILE, reduce_tile, striped};
 use crate::Element;
 use crate::operator::Operator;
 
@@ -11,23 +12,32 @@ use crate::operator::Operator;
 pub fn reduce_tiles<T: Element, O: Operator<T>>(
     op: O,
     offsets: &[u32],
-    starts: &[u32],
+    are_wide: bool,
+    starts: &[u64],
     items: &[T],
     totals: &Cells<T>,
     carries: &Cells<T>,
 ) {
-    let load = |start, _| with_places(striped(items, start, O::IDENTITY, |&item| item));
-    reduce_tile((offsets, starts), load, (O::IDENTITY, |a, b| op.apply(a, b)), (totals, carries));
+    reduce_tile::<T, THREADS>(
+        Segments { offsets, are_wide, starts },
+        |start, _, staged| {
+            block().of::<THREADS>().store_striped(staged, 0, striped(items, start, O::IDENTITY));
+        },
+        (O::IDENTITY, |a, b| op.apply(a, b)),
+        (totals, carries),
+    );
 }
 
 /// Completes the segments that span several tiles.
-#[kernel(block = THREADS, overlap)]
+#[kernel(block = carries::THREADS, overlap)]
 pub fn join_tiles<T: Element, O: Operator<T>>(
     op: O,
     offsets: &[u32],
-    starts: &[u32],
+    are_wide: bool,
+    starts: &[u64],
     carries: &[T],
     totals: &Cells<T>,
 ) {
-    add_carries((offsets, starts), carries, (O::IDENTITY, |a, b| op.apply(a, b)), totals);
+    let segments = Segments { offsets, are_wide, starts };
+    add_carries((segments, TILE), carries, (O::IDENTITY, |a, b| op.apply(a, b)), totals);
 }

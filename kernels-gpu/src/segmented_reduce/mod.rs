@@ -1,10 +1,12 @@
 //! Segmented reductions: one value from each run of a list, whatever the runs' lengths.
 
+pub mod carries;
 pub mod kernels;
 #[cfg(not(target_os = "cuda"))]
-pub(crate) mod launch;
+mod launch;
 #[cfg(not(target_os = "cuda"))]
 mod offsets;
+pub mod starts;
 pub mod tiles;
 
 #[cfg(not(target_os = "cuda"))]
@@ -16,13 +18,31 @@ use warpsmith::{Cells, Kernel};
 use crate::Element;
 use crate::operator::{Max, Min, Operator, Sum};
 
-type Indices = &'static [u32];
+type In<T> = &'static [T];
+type Out<T> = &'static Cells<T>;
 
 /// An instance of [`kernels::reduce_tiles`].
-pub type TilesKernel<T, O> =
-    Kernel<(O, Indices, Indices, &'static [T], &'static Cells<T>, &'static Cells<T>)>;
+pub type TilesKernel<T, O> = Kernel<(O, In<u32>, bool, In<u64>, In<T>, Out<T>, Out<T>)>;
 /// An instance of [`kernels::join_tiles`].
-pub type JoinKernel<T, O> = Kernel<(O, Indices, Indices, &'static [T], &'static Cells<T>)>;
+pub type JoinKernel<T, O> = Kernel<(O, In<u32>, bool, In<u64>, In<T>, Out<T>)>;
+
+/// Where a segment begins: a `u32`, or a `u64` for more items than that can count.
+pub trait Offset: Element + Ord + Into<u64> + TryFrom<usize> {
+    #[doc(hidden)]
+    fn kernel() -> Kernel<(In<Self>, Self, Out<u64>)>;
+}
+
+macro_rules! offsets {
+    ($($name:ident: $offset:ty),*) => {$(
+        impl Offset for $offset {
+            fn kernel() -> Kernel<(In<Self>, Self, Out<u64>)> {
+                crate::__kernel!($name = starts::find_tile_starts<$offset>)
+            }
+        }
+    )*};
+}
+
+offsets!(tile_starts_u32: u32, tile_starts_u64: u64);
 
 /// An operator whose segmented reduction of `T`s has been compiled.
 #[diagnostic::on_unimplemented(

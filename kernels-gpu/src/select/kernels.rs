@@ -13,6 +13,8 @@ use crate::sweep::prefetch_tile;
 /// The most loads and bytes that a thread has in flight. More would take other blocks' registers.
 const LOADS: usize = 16;
 const LOADED_BYTES: usize = 64;
+/// The loads in flight for what is less than such a batch.
+const TAIL_LOADS: usize = 4;
 
 /// Copies the elements of `x` that pass to `passed`, and counts them, with a block for each tile.
 /// The others go to `failed`, unless that is empty.
@@ -65,13 +67,15 @@ fn split<T: Element, const ITEMS: usize>(
     stage: &Cells<T>,
 ) -> u32 {
     let (lane, last, mut kept) = (warp().rank(), (WARP_SIZE * ITEMS - 1) as u32, 0u32);
-    let mut place = |index: usize, item: Option<T>| {
-        let passes = item.is_some_and(|item| predicate.holds_for(item));
+    let mut place = |index: usize, item: T, exists: bool| {
+        let passes = exists & predicate.holds_for(item);
         let votes = warp().ballot(passes);
         let passed_before = kept + (votes & !(u32::MAX << lane)).count_ones();
         let at = if passes { passed_before } else { last - index as u32 + passed_before };
         // The bound costs less than the check that it removes.
-        stage.set(at.min(last) as usize, item.unwrap_or(T::zeroed()));
+        if exists {
+            stage.set(at.min(last) as usize, item);
+        }
         kept += votes.count_ones();
     };
     let rounds = (LOADED_BYTES / size_of::<T>()).clamp(1, ITEMS.min(LOADS));
@@ -82,14 +86,19 @@ fn split<T: Element, const ITEMS: usize>(
         let items: [T; LOADS] = from_fn(|round| whole[round % rounds * WARP_SIZE + lane]);
         for (round, item) in items.into_iter().enumerate().take(rounds) {
             unroll!();
-            place(done + round * WARP_SIZE + lane, Some(item));
+            place(done + round * WARP_SIZE + lane, item, true);
         }
         done += batch;
     }
     while done < mine.len() {
         unroll!(1);
-        place(done + lane, mine.get(done + lane).copied());
-        done += WARP_SIZE;
+        let index = |round: usize| done + round * WARP_SIZE + lane;
+        let items: [T; TAIL_LOADS] = from_fn(|round| mine[index(round).min(mine.len() - 1)]);
+        for (round, item) in items.into_iter().enumerate() {
+            unroll!();
+            place(index(round), item, index(round) < mine.len());
+        }
+        done += TAIL_LOADS * WARP_SIZE;
     }
     kept
 }
@@ -98,7 +107,13 @@ fn split<T: Element, const ITEMS: usize>(
 #[inline(always)]
 fn drain<T: Element, const ITEMS: usize>(to: &Cells<T>, staged: impl Fn(usize) -> T) {
     let to = to.slice(..to.len().min(WARP_SIZE * ITEMS));
+    // After the first store, the warp's stores fill whole lines.
+    let head = (to.as_ptr().addr() / size_of::<T>()).wrapping_neg() % WARP_SIZE;
     let mut i = warp().rank();
+    if i < head.min(to.len()) {
+        to.set(i, staged(i));
+    }
+    i += head;
     while i < to.len() {
         unroll!(4);
         to.set(i, staged(i));

@@ -13,15 +13,15 @@ pub struct Compare<T> {
     if_less: bool,
     if_equal: bool,
     if_greater: bool,
-    is_negated: bool,
+    if_unordered: bool,
 }
 
 macro_rules! comparisons {
-    ($($name:ident $operator:tt: $less:literal, $equal:literal, $greater:literal, $negated:literal;)*) => {
+    ($($name:ident $operator:tt: $less:literal, $equal:literal, $greater:literal, $unordered:literal;)*) => {
         impl<T> Compare<T> {$(
             #[doc = concat!("Passes `item ", stringify!($operator), " bound`.")]
             pub const fn $name(bound: T) -> Self {
-                Self { bound, if_less: $less, if_equal: $equal, if_greater: $greater, is_negated: $negated }
+                Self { bound, if_less: $less, if_equal: $equal, if_greater: $greater, if_unordered: $unordered }
             }
         )*}
     };
@@ -31,7 +31,7 @@ comparisons! {
     below <: true, false, false, false;
     at_most <=: true, true, false, false;
     equal_to ==: false, true, false, false;
-    other_than !=: false, true, false, true;
+    other_than !=: true, false, true, true;
     at_least >=: false, true, true, false;
     above >: false, false, true, false;
 }
@@ -39,8 +39,9 @@ comparisons! {
 impl<T: DeviceCopy + PartialOrd> Predicate<T> for Compare<T> {
     #[inline(always)]
     fn holds_for(self, item: T) -> bool {
-        let Self { bound, if_less, if_equal, if_greater, is_negated } = self;
-        (if_less & (item < bound) | if_equal & (item == bound) | if_greater & (item > bound))
-            != is_negated
+        let Self { bound, if_less, if_equal, if_greater, if_unordered } = self;
+        let otherwise = if item > bound { if_greater } else { if_unordered };
+        let unless_less = if item == bound { if_equal } else { otherwise };
+        if item < bound { if_less } else { unless_less }
     }
 }

@@ -7,7 +7,9 @@ use warpsmith::Pod;
 use warpsmith::cache::load_streaming;
 use warpsmith::prelude::*;
 
-use crate::segmented_reduce::tiles::{self, add_carries, reduce_tile, striped, with_places};
+use crate::segmented_reduce::carries::{self, add_carries};
+use crate::segmented_reduce::tiles::{self, Segments, reduce_tile, striped};
+use crate::sweep::prefetch_all;
 
 /// The threads of a block of the ELL and blocked kernels.
 pub const THREADS: usize = 128;
@@ -36,38 +38,52 @@ fn gather<T: Scalar>(x: &[T], column: u32) -> T {
 #[kernel(block = tiles::THREADS, overlap)]
 pub fn csr_tiles<T: Scalar>(
     offsets: &[u32],
-    starts: &[u32],
+    starts: &[u64],
     columns: &[u32],
     values: &[T],
     x: &[T],
     y: &Cells<T>,
     carries: &Cells<T>,
 ) {
-    let products = |start, len: u32| {
-        // The matrix is read once, and must not push `x` out of the caches.
-        let columns = striped(columns, start, NO_COLUMN, load_streaming);
-        let values = striped(values, start, T::zeroed(), load_streaming);
+    let stage = |start, len: u32, staged: &Cells<T>| {
+        let columns = striped(columns, start, NO_COLUMN);
+        let values = striped(values, start, T::zeroed());
         let is_inside = |i| ((i * tiles::THREADS + block().rank()) as u32) < len;
         let x: [T; tiles::ITEMS] =
             from_fn(|i| gather(x, if is_inside(i) { columns[i] } else { NO_COLUMN }));
-        with_places(from_fn(|i| values[i] * x[i]))
+        let products: [T; tiles::ITEMS] = from_fn(|i| values[i] * x[i]);
+        block().of::<{ tiles::THREADS }>().store_striped(staged, 0, products);
     };
-    reduce_tile((offsets, starts), products, (T::zeroed(), T::add), (y, carries));
+    let rows = Segments { offsets, are_wide: false, starts };
+    reduce_tile::<T, { tiles::THREADS }>(rows, stage, (T::zeroed(), T::add), (y, carries));
 }
 
 /// Completes the rows that span several tiles.
-#[kernel(block = tiles::THREADS, overlap)]
-pub fn csr_carries<T: Scalar>(offsets: &[u32], starts: &[u32], carries: &[T], y: &Cells<T>) {
-    add_carries((offsets, starts), carries, (T::zeroed(), T::add), y);
+#[kernel(block = carries::THREADS, overlap)]
+pub fn csr_carries<T: Scalar>(
+    offsets: &[u32],
+    starts: &[u64],
+    tile_len: usize,
+    carries: &[T],
+    y: &Cells<T>,
+) {
+    let rows = Segments { offsets, are_wide: false, starts };
+    add_carries((rows, tile_len), carries, (T::zeroed(), T::add), y);
 }
 
 /// How an ELL matrix stores a column.
-pub trait ColumnCode: Pod + DeviceCopy {
+pub trait ColumnCode: Pod + DeviceCopy + Eq + core::hash::Hash {
     /// The code of a slot that holds no entry.
     const PADDING: Self;
 
     /// The column, or [`NO_COLUMN`].
     fn column(self, row: u32, diagonals: &[u32]) -> u32;
+
+    /// Reads a code, which other tiles may read too.
+    #[inline(always)]
+    fn load(&self) -> Self {
+        *self
+    }
 }
 
 /// The column itself.
@@ -77,6 +93,12 @@ impl ColumnCode for u32 {
     #[inline(always)]
     fn column(self, _: u32, _: &[u32]) -> u32 {
         self
+    }
+
+    /// These seldom repeat, and must not push `x` out of the caches.
+    #[inline(always)]
+    fn load(&self) -> Self {
+        load_streaming(self)
     }
 }
 
@@ -101,29 +123,51 @@ impl ColumnCode for u8 {
 }
 
 /// Multiplies an ELL matrix, stored by tile of [`ELL_TILE`] rows, then by slot, then by row.
-#[kernel(block = THREADS, overlap)]
+///
+/// A regular matrix repeats its codes, so `patterns` says where in `codes` those of each slot of
+/// each tile are. A block prefetches the values that lie `lead` slots after its own.
+#[kernel(block = THREADS, min_blocks = 12, overlap)]
+#[allow(clippy::too_many_arguments, reason = "a kernel takes each array by itself")]
 pub fn ell_product<T: Scalar, C: ColumnCode>(
     width: u32,
+    patterns: &[u32],
     codes: &[C],
     diagonals: &[u32],
     values: &[T],
     x: &[T],
     y: &Cells<T>,
+    lead: usize,
 ) {
     let (block, tile) = (block().of::<THREADS>(), grid().block_rank());
     let slots = tile * width as usize..(tile + 1) * width as usize;
-    let codes = &codes.as_chunks::<ELL_TILE>().0[slots.clone()];
-    let values = &values.as_chunks::<ELL_TILE>().0[slots];
+    let (codes, values) = (codes.as_chunks::<ELL_TILE>().0, values.as_chunks::<ELL_TILE>().0);
+    if let Some(later) = values.get(slots.start + lead..slots.end + lead) {
+        prefetch_all::<T, THREADS>(later.as_flattened());
+    }
+    let (patterns, values) = (&patterns[slots.clone()], &values[slots]);
     let mine: [usize; ELL_ROWS] = from_fn(|i| i * THREADS + block.rank());
     let mut sums = [T::zeroed(); ELL_ROWS];
-    for (codes, values) in codes.iter().zip(values) {
-        unroll!(2);
-        let codes = mine.map(|at| load_streaming(&codes[at]));
-        let values = mine.map(|at| load_streaming(&values[at]));
+    let load = |slot: usize, codes: &[C; ELL_TILE]| {
+        (mine.map(|at| C::load(&codes[at])), mine.map(|at| load_streaming(&values[slot][at])))
+    };
+    let mut add = |(codes, values): ([C; ELL_ROWS], [T; ELL_ROWS])| {
         let row = |i: usize| (tile * ELL_TILE + mine[i]) as u32;
         let columns: [u32; ELL_ROWS] = from_fn(|i| codes[i].column(row(i), diagonals));
         let x = columns.map(|column| gather(x, column));
         sums = from_fn(|i| sums[i] + values[i] * x[i]);
+    };
+    // Two slots at a time, to have more loads in flight.
+    let mut slot = patterns.len() % 2;
+    if slot == 1 {
+        add(load(0, &codes[patterns[0] as usize]));
+    }
+    while slot + 1 < patterns.len() {
+        let [first, second] = [0, 1].map(|i| patterns[slot + i] as usize);
+        assert!(first.max(second) < codes.len(), "a pattern has no codes");
+        let [first, second] = [load(slot, &codes[first]), load(slot + 1, &codes[second])];
+        add(first);
+        add(second);
+        slot += 2;
     }
     block.store_striped(y, tile, sums);
 }

@@ -1,11 +1,16 @@
 use warpsmith::prelude::*;
 use warpsmith::{Error, Result};
 
+use super::ell::{Coded, EllIndices, upload_values};
 use super::kernels::ELL_TILE;
 use super::panels::{InPanels, Panels};
 use super::plan::{Choice, choose};
-use super::storage::{Codes, Indices, Tiles, upload_as_ell};
+use super::storage::{Indices, Tiles};
 use super::{Csr, HostMatrix, SparseElement, SparseMatrix};
+use crate::tuning::lead;
+
+/// The widest ELL matrix that is prefetched. Of a wider one, the cache cannot hold enough tiles.
+const PREFETCHED_WIDTH: u32 = 8;
 
 /// Sparse matrices on a stream.
 pub trait Sparse {
@@ -37,7 +42,11 @@ impl Sparse for Stream {
         match choose(matrix) {
             Choice::Csr => matrix.upload(self),
             Choice::Panels => InPanels(matrix).upload(self),
-            Choice::Ell(coding) => upload_as_ell(self, matrix, &coding),
+            Choice::Ell(codes) => Ok(SparseMatrix {
+                shape: matrix.shape(),
+                values: upload_values(self, matrix)?,
+                indices: Indices::Ell(codes.upload(self)?),
+            }),
             Choice::Bsr(side) => {
                 matrix.to_bsr(side).expect("full blocks add no values").upload(self)
             }
@@ -70,31 +79,44 @@ impl Sparse for Stream {
                 self.launch((kernels.csr)(), grid, args)
             }),
             Indices::Panels { tiles, panels } => {
-                let Panels { width, lefts, columns, routes, first_runs, shifts } = &**panels;
+                let Panels { width, lefts, columns, first_routes, routes, shifts } = &**panels;
                 let mut products = self.scratch(values.len())?;
                 let grid = Grid::resident().shared::<T>(*width);
                 self.launch((kernels.panels)(), grid, (lefts, columns, values, x, &mut products))?;
                 sum_tiles(self, tiles, y, |grid, y, carries| {
-                    let Tiles { offsets, starts } = tiles;
-                    let args = (offsets, starts, routes, first_runs, shifts, &products, y, carries);
+                    let Tiles { offsets, starts, .. } = tiles;
+                    let shifts = shifts.shaped([starts.len() - 1, x.len().div_ceil(*width)]);
+                    let args = (
+                        offsets,
+                        starts,
+                        first_routes,
+                        routes,
+                        shifts,
+                        &products,
+                        y,
+                        carries,
+                        lead::<u64>(self) / 2,
+                    );
                     self.launch((kernels.runs)(), grid, args)
                 })
             }
-            Indices::Ell { width, codes, diagonals } => {
+            Indices::Ell(EllIndices { width, patterns, codes, diagonals }) => {
                 let grid = Grid::blocks(rows.div_ceil(ELL_TILE));
+                let is_narrow = *width <= PREFETCHED_WIDTH;
+                let ahead = if is_narrow { lead::<T>(self) / ELL_TILE } else { values.len() };
                 macro_rules! launch {
                     ($kernel:ident, $codes:ident) => {
                         self.launch(
                             (kernels.$kernel)(),
                             grid,
-                            (*width, $codes, diagonals, values, x, y),
+                            (*width, patterns, $codes, diagonals, values, x, y, ahead),
                         )
                     };
                 }
                 match codes {
-                    Codes::Diagonals(codes) => launch!(ell_diagonals, codes),
-                    Codes::Near(codes) => launch!(ell_near, codes),
-                    Codes::Anywhere(codes) => launch!(ell_anywhere, codes),
+                    Coded::Diagonals(codes) => launch!(ell_diagonals, codes),
+                    Coded::Near(codes) => launch!(ell_near, codes),
+                    Coded::Anywhere(codes) => launch!(ell_anywhere, codes),
                 }
             }
             Indices::Bsr { side, offsets, columns } => {
@@ -108,7 +130,7 @@ impl Sparse for Stream {
 /// Has `launch` sum each tile into `y` and the carries, then completes the rows that span several.
 fn sum_tiles<T: SparseElement>(
     stream: &Stream,
-    Tiles { offsets, starts }: &Tiles,
+    Tiles { offsets, starts, tile_len }: &Tiles,
     mut y: ViewMut<T>,
     launch: impl FnOnce(Grid, ViewMut<T>, ViewMut<T>) -> Result<()>,
 ) -> Result<()> {
@@ -118,5 +140,9 @@ fn sum_tiles<T: SparseElement>(
     if tiles == 1 {
         return Ok(());
     }
-    stream.launch((T::KERNELS.carries)(), Grid::cover(tiles), (offsets, starts, &carries, y))
+    stream.launch(
+        (T::KERNELS.carries)(),
+        Grid::cover(tiles),
+        (offsets, starts, *tile_len, &carries, y),
+    )
 }

@@ -14,6 +14,8 @@
 //! ```
 
 #[cfg(not(target_os = "cuda"))]
+mod ell;
+#[cfg(not(target_os = "cuda"))]
 mod formats;
 pub mod kernels;
 #[cfg(not(target_os = "cuda"))]
@@ -37,15 +39,25 @@ pub use panels::InPanels;
 pub use plan::Format;
 #[cfg(not(target_os = "cuda"))]
 pub use storage::{HostMatrix, SparseMatrix};
-use warpsmith::{Cells, Each, Kernel};
+use warpsmith::{Cells, Each, Kernel, Matrix};
 
 type In<T> = &'static [T];
 type Out<T> = &'static Cells<T>;
-type CsrKernel<T> = Kernel<(In<u32>, In<u32>, In<u32>, In<T>, In<T>, Out<T>, Out<T>)>;
-type CarriesKernel<T> = Kernel<(In<u32>, In<u32>, In<T>, Out<T>)>;
-type EllKernel<T, C> = Kernel<(u32, In<C>, In<u32>, In<T>, In<T>, Out<T>)>;
-type PanelsKernel<T> = Kernel<(In<u32>, In<u32>, In<T>, In<T>, Out<T>)>;
-type RunsKernel<T> = Kernel<(In<u32>, In<u32>, In<u16>, In<u32>, In<u32>, In<T>, Out<T>, Out<T>)>;
+type CsrKernel<T> = Kernel<(In<u32>, In<u64>, In<u32>, In<T>, In<T>, Out<T>, Out<T>)>;
+type CarriesKernel<T> = Kernel<(In<u32>, In<u64>, usize, In<T>, Out<T>)>;
+type EllKernel<T, C> = Kernel<(u32, In<u32>, In<C>, In<u32>, In<T>, In<T>, Out<T>, usize)>;
+type PanelsKernel<T> = Kernel<(In<u32>, In<u64>, In<T>, In<T>, Out<T>)>;
+type RunsKernel<T> = Kernel<(
+    In<u32>,
+    In<u64>,
+    In<u32>,
+    In<u64>,
+    Matrix<'static, u32>,
+    In<T>,
+    Out<T>,
+    Out<T>,
+    usize,
+)>;
 type BsrKernel<T> = Kernel<(u32, In<u32>, In<u32>, In<T>, In<T>, Each<'static, T>)>;
 
 /// The instances of [`kernels`] for one element.
@@ -85,7 +97,10 @@ macro_rules! sparse_products {
             [<$name _ell16>] = $crate::sparse::kernels::ell_product<$element, i16>;
             [<$name _ell32>] = $crate::sparse::kernels::ell_product<$element, u32>;
             [<$name _panels>] = $crate::sparse::panel_kernels::multiply_panels<$element>;
-            [<$name _runs>] = $crate::sparse::panel_kernels::sum_runs<$element>;
+            [<$name _runs>] = $crate::sparse::panel_kernels::sum_runs<
+                $element,
+                { $crate::sparse::panel_kernels::run_threads::<$element>() },
+            >;
             [<$name _bsr>] = $crate::sparse::kernels::bsr_product<$element>;
         }
 

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::kernels::{ColumnCode, ELL_TILE};
+use super::ell::Codes;
+use super::kernels::ELL_TILE;
 use super::{Csr, MAX_COUNT, Scalar};
 use crate::segmented_reduce::tiles::TILE;
 
@@ -16,9 +17,9 @@ const BLOCK_SIDES: [usize; 7] = [8, 7, 6, 5, 4, 3, 2];
 /// The lanes of a warp wait for its longest row, which may be this many times the mean.
 const BLOCK_IMBALANCE: usize = 2;
 /// With fewer entries, loading the panels costs more than they save. With more, they may not fit.
-const PANEL_ENTRIES: RangeInclusive<usize> = 1 << 23..=1 << 31;
+const PANEL_ENTRIES: RangeInclusive<usize> = 1 << 20..=1 << 31;
 /// Much of a shorter `x` stays in the L1 cache. A longer one leaves runs of only a few entries.
-const PANEL_X_BYTES: RangeInclusive<usize> = 1 << 20..=1 << 25;
+const PANEL_X_BYTES: RangeInclusive<usize> = 1 << 18..=1 << 25;
 /// The least that the L2 cache hands over.
 const SECTOR_BYTES: usize = 32;
 /// The tiles that tell how scattered the columns are.
@@ -33,7 +34,7 @@ pub enum Format {
     /// Ranges of columns, multiplied from shared memory, and then summed as CSR is. It needs
     /// scratch for a product of every entry.
     Panels,
-    /// Padded rows.
+    /// Padded rows. Tiles of rows that have the same codes for their columns share them.
     Ell {
         /// The size of a stored column: 1, 2 or 4.
         index_bytes: usize,
@@ -45,51 +46,10 @@ pub enum Format {
     },
 }
 
-/// The narrowest [`ColumnCode`] that serves a matrix.
-pub(super) enum Coding {
-    /// The distances from the main diagonal that occur, in order.
-    Diagonals(Vec<u32>),
-    Near,
-    Anywhere,
-}
-
-/// How far a column is to the right of the main diagonal, modulo 2^32.
-pub(super) fn distance(row: usize, column: u32) -> u32 {
-    column.wrapping_sub(row as u32)
-}
-
-impl Coding {
-    pub fn of<T: Copy>(matrix: &Csr<T>) -> Self {
-        let distances = || matrix.entries().map(|(row, column, _)| distance(row, column as u32));
-        let mut diagonals = Vec::new();
-        let are_few = distances().all(|distance| {
-            if let Err(at) = diagonals.binary_search(&distance) {
-                diagonals.insert(at, distance);
-            }
-            diagonals.len() <= u8::PADDING.into()
-        });
-        if are_few {
-            Self::Diagonals(diagonals)
-        } else if distances().all(|far| far.cast_signed().unsigned_abs() <= i16::MAX as u32) {
-            Self::Near
-        } else {
-            Self::Anywhere
-        }
-    }
-
-    fn index_bytes(&self) -> usize {
-        match self {
-            Self::Diagonals(_) => size_of::<u8>(),
-            Self::Near => size_of::<i16>(),
-            Self::Anywhere => size_of::<u32>(),
-        }
-    }
-}
-
 pub(super) enum Choice {
     Csr,
     Panels,
-    Ell(Coding),
+    Ell(Codes),
     Bsr(usize),
 }
 
@@ -120,11 +80,11 @@ fn smallest<T: Scalar>(matrix: &Csr<T>) -> Choice {
         return best.1;
     }
     let slots = rows.next_multiple_of(ELL_TILE) * width;
-    if slots <= MAX_COUNT && slots * (value + 1) < best.0 {
-        let coding = Coding::of(matrix);
-        let bytes = slots * (value + coding.index_bytes());
+    if slots <= MAX_COUNT && slots * value < best.0 {
+        let codes = Codes::of(matrix);
+        let bytes = slots * value + codes.bytes();
         if bytes < best.0 {
-            best = (bytes, Choice::Ell(coding));
+            best = (bytes, Choice::Ell(codes));
         }
     }
     if rows * width <= entries * BLOCK_IMBALANCE

@@ -12,7 +12,7 @@ struct Walk {
 }
 
 const DOWN_A_STRIP: Walk = Walk { shortest: 8, longest: 128, per_multiprocessor: 16 };
-const THROUGH_A_TILE: Walk = Walk { shortest: 8, longest: 128, per_multiprocessor: 8 };
+const THROUGH_A_TILE: Walk = Walk { shortest: 8, longest: 128, per_multiprocessor: 16 };
 
 impl Walk {
     /// The length of a walk, and how many there are, when `lanes` of them lie side by side.
@@ -25,8 +25,9 @@ impl Walk {
 
 /// Stencils on a stream.
 ///
-/// The grid is row-major, with each extent below 2<sup>31</sup>. Cells too near its edge to have
-/// a whole neighbourhood keep their values. A call takes scratch of the grid's size.
+/// The grid is row-major, with each extent below 2<sup>31</sup> and each plane of a volume below
+/// 2<sup>32</sup> cells. Cells too near its edge to have a whole neighbourhood keep their
+/// values. A call takes scratch of the grid's size.
 pub trait Stencils {
     /// Advances a grid of `[rows, columns]` by `steps`.
     fn stencil_2d<'a, S: Compiled<2>>(
@@ -86,19 +87,21 @@ fn sweep<S: Compiled<D>, const D: usize>(
     plan: impl FnOnce() -> (usize, Grid),
 ) -> Result<()> {
     Error::check_shape(shape, cells.len())?;
-    if shape.iter().any(|&extent| extent >= 1 << 31) {
-        return Err(Error::WrongShape { shape: shape.into(), len: cells.len() });
-    }
     if cells.is_empty() || steps == 0 {
         return Ok(());
+    }
+    let layers = [shape[0], cells.len() / shape[0]];
+    if shape.iter().any(|&extent| extent >= 1 << 31) || layers[1] >= 1 << 32 {
+        let reason =
+            format!("its shape is {shape:?}; keep each extent below 2^31, and a plane below 2^32");
+        return Err(Error::BadInput { action: "apply a stencil to the grid", reason });
     }
     let ((walk, grid), mut spare) = (plan(), stream.scratch(cells.len())?);
     let mut launch = |from: View<_>, to: ViewMut<_>| {
         let now = steps.min(S::FUSED);
         steps -= now;
-        stream
-            .launch(S::kernel(), grid, (rule, now, walk, from.shaped(shape), to.shaped(shape)))
-            .map(|()| steps)
+        let args = (rule, now, walk, shape, from.shaped(layers), to.shaped(layers));
+        stream.launch(S::kernel(), grid, args).map(|()| steps)
     };
     // There and back, so that the result ends where it began.
     loop {

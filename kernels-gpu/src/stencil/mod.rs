@@ -37,9 +37,10 @@ pub trait Stencil3d: DeviceCopy {
     fn update(self, around: [[[Self::Cell; 3]; 3]; 3]) -> Self::Cell;
 }
 
-/// The kernel that sweeps `D` dimensions of `T`s by the rule `S`.
+/// The kernel that sweeps `D` dimensions of `T`s by the rule `S`. In its matrices, a row is a
+/// whole row or plane of the grid.
 pub type StencilKernel<S, T, const D: usize> =
-    Kernel<(S, usize, usize, Shaped<'static, [T], D>, Shaped<'static, Cells<T>, D>)>;
+    Kernel<(S, usize, usize, [usize; D], Matrix<'static, T>, Shaped<'static, Cells<T>, 2>)>;
 
 /// A rule for `D` dimensions that has been compiled.
 #[diagnostic::on_unimplemented(

@@ -30,6 +30,7 @@ pub fn sweep_plane<S: Stencil2d<SIDE>, const SIDE: usize, const FUSED: usize>(
     rule: S,
     steps: usize,
     band: usize,
+    _shape: [usize; 2],
     from: Matrix<S::Cell>,
     to: Shaped<Cells<S::Cell>, 2>,
 ) {

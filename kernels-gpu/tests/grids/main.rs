@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
-use test_support::assert_mentions;
-use warpsmith::Gpu;
+use test_support::{assert_mentions, in_own_process_with};
+use warpsmith::{Buffer, Gpu, Result, Stream};
 use warpsmith_kernels::stencil::{Diffusion, Stencil2d, Stencil3d, Stencils};
 use warpsmith_kernels::transpose::Transpose;
 
@@ -72,6 +72,59 @@ fn matrices_of_awkward_shapes_transpose() {
         let expected = (0..from.len()).map(|i| from[i % rows * columns + i / rows]);
         assert!(to.to_vec().unwrap().into_iter().eq(expected), "{rows} by {columns}");
     }
+}
+
+#[test]
+fn other_schedules_give_the_same_results() {
+    for seed in ["1", "2", "3"] {
+        in_own_process_with(&[("WARPSMITH_SEED", seed)], || {
+            a_plane_diffuses_as_it_does_a_step_at_a_time();
+            a_volume_diffuses_as_it_does_a_step_at_a_time();
+            matrices_of_awkward_shapes_transpose();
+        });
+    }
+}
+
+#[test]
+fn a_graph_replays_them() -> Result<()> {
+    let (gpu, start) = (Gpu::open()?, numbers(4 * 9 * 10));
+    let queue = |stream: &Stream, [cells, turned]: &mut [Buffer<f32>; 2]| {
+        stream.stencil_2d(RULE, &mut *cells, [36, 10], 3)?;
+        stream.stencil_3d(RULE, &mut *cells, [4, 9, 10], 4)?;
+        stream.transpose(&*cells, [36, 10], turned)
+    };
+    let buffers = || Result::<_>::Ok([gpu.upload(&start)?, gpu.zeros(start.len())?]);
+    let (mut replayed, mut direct) = (buffers()?, buffers()?);
+    let graph = gpu.capture(|stream| queue(stream, &mut replayed))?;
+    for _ in 0..2 {
+        gpu.replay(&graph)?;
+        queue(&gpu, &mut direct)?;
+        assert!(replayed[1].to_vec()? == direct[1].to_vec()?);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "it needs 35 GB of a card, so run it alone"]
+fn grids_reach_past_2_to_the_32() -> Result<()> {
+    let gpu = Gpu::open()?;
+    let shape @ [planes, rows, columns] = [1031, 2051, 2049];
+    let (len, area) = (planes * rows * columns, rows * columns);
+    let (hot, mut cells) = (len - 2 * area - 2 * columns - 3, gpu.zeros::<f32>(len)?);
+    assert!(hot - area > 1 << 32);
+    let rule = Diffusion { rate: 0.125 };
+    let at = |cells: &Buffer<f32>, i| Result::<_>::Ok(cells.slice(i..=i).to_vec()?[0]);
+
+    gpu.write(&[64.0], cells.slice_mut(hot..=hot))?;
+    gpu.stencil_3d(rule, &mut cells, shape, 1)?;
+    assert!([at(&cells, hot)?, at(&cells, hot - area)?] == [16.0, 8.0]);
+    gpu.stencil_2d(rule, &mut cells, [planes * rows, columns], 1)?;
+    assert!(at(&cells, hot)? == 12.0);
+
+    let mut turned = gpu.zeros(len)?;
+    gpu.transpose(&cells, [planes * rows, columns], &mut turned)?;
+    assert!(at(&turned, hot % columns * planes * rows + hot / columns)? == 12.0);
+    Ok(())
 }
 
 #[test]

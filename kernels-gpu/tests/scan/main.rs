@@ -2,6 +2,7 @@
 
 mod elementwise;
 mod histogram;
+mod huge;
 mod reduce;
 mod scan;
 mod select;
@@ -12,9 +13,9 @@ use warpsmith::Gpu;
 
 /// A length, and how many elements to skip so that the data is misaligned.
 const SHAPES: [(usize, usize); 9] =
-    [(0, 0), (1, 0), (3, 1), (2048, 0), (8191, 0), (8192, 3), (8193, 0), (65_536, 0), (LONG, 1)];
-/// Enough for the large tiles on any card so far, and for two levels of the chain.
-const LONG: usize = 700_001;
+    [(0, 0), (1, 0), (3, 1), (4096, 0), (8191, 0), (8192, 3), (8193, 0), (140_000, 0), (LONG, 1)];
+/// Enough for an H100 to take the large tiles.
+const LONG: usize = 1_100_001;
 
 fn gpu() -> Gpu {
     Gpu::open().unwrap()

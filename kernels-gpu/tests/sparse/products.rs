@@ -1,6 +1,6 @@
 use approx::assert_relative_eq;
 use fastrand::Rng;
-use test_support::assert_mentions;
+use test_support::{assert_mentions, in_own_process_with};
 use warpsmith::{Gpu, Result};
 use warpsmith_kernels::prelude::*;
 use warpsmith_kernels::sparse::{Bsr, Csr, Format, InPanels, SparseMatrix};
@@ -69,6 +69,8 @@ fn the_plan_follows_the_structure() -> Result<()> {
             matrix([600; 2], |row| block_row(row).into_iter().flatten().collect()),
             Format::Bsr { side: 3 },
         ),
+        // Its blocks are full too, but its tiles share their codes.
+        (matrix([8192; 2], |row| (row / 2 * 2..row / 2 * 2 + 2).collect()), ell(1)),
         (matrix([700, 99], skewed), Format::Csr),
     ] {
         let planned = gpu.plan_sparse(&host)?;
@@ -78,29 +80,44 @@ fn the_plan_follows_the_structure() -> Result<()> {
     Ok(())
 }
 
+/// Its first rows are empty, and one spans several tiles.
+fn ragged(columns: usize) -> Csr<f32> {
+    let mut rng = Rng::with_seed(6);
+    let lengths = (0..18_000).map(|row| match row {
+        ..16_000 => 0,
+        16_007 => 20_000,
+        _ => row % 9,
+    });
+    let offsets = offsets_of(lengths);
+    let entries = 0..offsets[offsets.len() - 1];
+    let values = entries.clone().map(|_| rng.u8(1..4).into()).collect();
+    let columns_of = entries.map(|_| rng.u32(1..columns as u32)).collect();
+    Csr::new([18_000, columns], offsets, columns_of, values).unwrap()
+}
+
 #[test]
-fn panels_give_the_bits_of_csr() -> Result<()> {
-    let (gpu, mut rng) = (Gpu::open()?, Rng::with_seed(6));
-    // Runs are long in the first, and short in the second. Both have tiles with no entries.
-    for columns in [50_000, 1_000_000] {
-        let len = |row| {
-            if row == 7 {
-                20_000
-            } else if row < 4000 {
-                0
-            } else {
-                row % 9
-            }
-        };
-        let host =
-            matrix([6000, columns], |row| (0..len(row)).map(|_| rng.usize(..columns)).collect());
-        let mut x: Vec<f64> = (0..columns).map(|_| rng.f64()).collect();
-        x[0] = f64::INFINITY;
-        let [csr, panels] = [gpu.upload_sparse(&host)?, gpu.upload_sparse(&InPanels(&host))?]
-            .map(|device| product(&gpu, &device, &x).unwrap().into_iter().map(f64::to_bits));
-        assert!(csr.eq(panels));
+fn panels_and_csr_are_exact_under_several_schedules() {
+    // Runs are long with few columns, and short with many.
+    for (seed, columns) in [("1", 5000), ("2", 50_000), ("3", 500_000)] {
+        in_own_process_with(
+            &[("WARPSMITH_SEED", seed), ("COLUMNS_OF_X", &columns.to_string())],
+            || {
+                let columns = std::env::var("COLUMNS_OF_X").unwrap().parse().unwrap();
+                let (gpu, host) = (Gpu::open().unwrap(), ragged(columns));
+                let mut x: Vec<f32> = (0..columns).map(|i| (i % 5) as f32).collect();
+                // Only padding reads this.
+                x[0] = f32::INFINITY;
+                let mut expected = vec![0.0; host.shape()[0]];
+                host.entries().for_each(|(row, column, value)| expected[row] += value * x[column]);
+                for device in [gpu.upload_sparse(&host), gpu.upload_sparse(&InPanels(&host))] {
+                    let (x, mut y) =
+                        (gpu.upload(&x).unwrap(), gpu.scratch(expected.len()).unwrap());
+                    gpu.spmv(&device.unwrap(), &x, &mut y).unwrap();
+                    assert!(y.to_vec().unwrap() == expected);
+                }
+            },
+        );
     }
-    Ok(())
 }
 
 #[test]

@@ -4,12 +4,17 @@ use test_support::{assert_mentions, in_own_process, in_own_process_with};
 use warpsmith::{Gpu, Result};
 use warpsmith_kernels::Element;
 use warpsmith_kernels::prelude::*;
-use warpsmith_kernels::segmented_reduce::ReducesSegments;
+use warpsmith_kernels::segmented_reduce::starts::SEGMENTS_PER_BLOCK;
 use warpsmith_kernels::segmented_reduce::tiles::{ITEMS, TILE};
+use warpsmith_kernels::segmented_reduce::{Offset, ReducesSegments};
 
 use crate::offsets_of;
 
-fn reduce<T: Element>(items: &[T], offsets: &[u32], op: impl ReducesSegments<T>) -> Result<Vec<T>> {
+fn reduce<T: Element>(
+    items: &[T],
+    offsets: &[impl Offset],
+    op: impl ReducesSegments<T>,
+) -> Result<Vec<T>> {
     let gpu = Gpu::open()?;
     // One element in front leaves the items misaligned.
     let items = gpu.upload(&[&[T::zeroed()], items].concat())?;
@@ -22,6 +27,8 @@ fn check<O: ReducesSegments<u32>>(lengths: impl IntoIterator<Item = usize>, op: 
     let (offsets, mut rng) = (offsets_of(lengths), Rng::with_seed(1));
     let items: Vec<u32> = (0..offsets[offsets.len() - 1]).map(|_| rng.u32(..)).collect();
     let totals = reduce(&items, &offsets, op).unwrap();
+    let wide: Vec<u64> = offsets.iter().map(|&offset| offset.into()).collect();
+    assert!(reduce(&items, &wide, op).unwrap() == totals, "64-bit offsets differ");
     for (segment, ends) in offsets.windows(2).enumerate() {
         let items = &items[ends[0] as usize..ends[1] as usize];
         let expected = items.iter().fold(O::IDENTITY, |total, &item| op.apply(total, item));
@@ -41,7 +48,9 @@ fn segments_end_on_every_kind_of_boundary() {
 #[test]
 fn long_and_empty_runs_span_many_tiles() {
     check(vec![0; 3 * TILE + 1], Min);
-    check([3, 140 * TILE + 5, 33 * TILE, 32 * TILE, 34 * TILE, 2], Sum);
+    (SEGMENTS_PER_BLOCK - 1..=SEGMENTS_PER_BLOCK + 1).for_each(|count| check(vec![1; count], Sum));
+    // A block, a warp or a thread joins each of these.
+    check([3, 514 * TILE + 5, 33 * TILE, 32 * TILE, 34 * TILE, 2], Sum);
     check([vec![7], vec![0; 2 * TILE], vec![6 * TILE, 0, 0]].concat(), Max);
 }
 
@@ -72,7 +81,7 @@ fn float_sums_are_accurate_and_repeat() {
 
 #[test]
 fn a_nan_loses_to_any_number() {
-    let least = reduce(&[f32::NAN, 2.0, f32::NAN], &[0, 2, 3], Min).unwrap();
+    let least = reduce(&[f32::NAN, 2.0, f32::NAN], &[0u32, 2, 3], Min).unwrap();
     assert_relative_eq!(least[0], 2.0);
     assert!(least[1].is_nan());
 }
@@ -100,12 +109,39 @@ fn a_wrong_count_of_offsets_is_refused() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn wide_offsets_are_checked_whole() {
+    in_own_process(|| {
+        let error = reduce(&[1u32; 4], &[0u64, (1 << 32) + 4], Sum).unwrap_err();
+        assert_mentions(error, &["past the end of the items"]);
+    });
+}
+
+#[test]
+#[ignore = "it needs 52 GB of a card, so run it alone"]
+fn items_and_segments_reach_past_2_to_the_32() -> Result<()> {
+    let (gpu, len) = (Gpu::open()?, (1 << 32) + 12_345);
+    let (items, mut totals) = (gpu.filled(len, 1u32)?, gpu.zeros(4)?);
+    let offsets = [0, 7, (1 << 32) + 9, (1 << 32) + 12, len as u64];
+    gpu.reduce_segments(&items, &gpu.upload(&offsets)?, &mut totals, Sum)?;
+    assert_eq!(totals.to_vec()?, [7, 2, 3, 12_333]);
+    let error = gpu.reduce_segments(&items, &gpu.zeros::<u32>(5)?, &mut totals, Sum).unwrap_err();
+    assert_mentions(error, &["use `u64`"]);
+
+    let (mut offsets, mut totals) = (gpu.zeros(len + 1)?, gpu.filled(len, 9)?);
+    gpu.write(&[2u32, 5], offsets.slice_mut(len - 1..))?;
+    gpu.reduce_segments(items.slice(..5), &offsets, &mut totals, Sum)?;
+    assert_eq!(totals.slice(len - 3..).to_vec()?, [0, 2, 3]);
+    Ok(())
+}
+
 macro_rules! malformed {
     ($($name:ident: $offsets:expr => $message:literal;)*) => {$(
         #[test]
         fn $name() {
             in_own_process(|| {
-                assert_mentions(reduce(&[1u32; 4], &$offsets, Sum).unwrap_err(), &[$message]);
+                let offsets: &[u32] = &$offsets;
+                assert_mentions(reduce(&[1u32; 4], offsets, Sum).unwrap_err(), &[$message]);
             });
         }
     )*};

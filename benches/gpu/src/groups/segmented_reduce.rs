@@ -47,7 +47,7 @@ pub fn peers_best(races: impl Iterator<Item = Result<Times>>) -> Result<Times> {
 
 fn sums(bench: &Bench, cub: &Peer, len: usize, length: fn(&mut Rng) -> usize) -> Result<Times> {
     let (gpu, xs, mut rng) = (&bench.gpu, floats(len, 1), Rng::with_seed(2));
-    let (mut offsets, mut keys) = (vec![0], Vec::with_capacity(len));
+    let (mut offsets, mut keys) = (vec![0u32], Vec::with_capacity(len));
     while keys.len() < len {
         keys.resize(len.min(keys.len() + length(&mut rng)), offsets.len() as u32);
         offsets.push(keys.len() as u32);
