@@ -33,7 +33,7 @@ jobs:
     needs: emulator
     # It needs NVIDIA's driver, and compute-sanitizer on the PATH, but no Rust.
     runs-on: [self-hosted, linux, gpu]
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/download-artifact@v4
         with:

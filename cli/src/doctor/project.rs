@@ -22,7 +22,9 @@ pub fn check(report: &mut Report, fix: bool) -> Result<()> {
     let mut workspace = match resolve() {
         Ok(workspace) => workspace,
         Err(error) => {
-            report.fault("project", error.context("cargo cannot load it"), "cargo fetch");
+            let is_well_formed = metadata(cargo("metadata").arg("--no-deps")).is_ok();
+            let mend = if is_well_formed { "cargo fetch" } else { "${EDITOR:-vi} Cargo.toml" };
+            report.fault("project", error.context("cargo cannot load it"), mend);
             return Ok(());
         }
     };

@@ -185,5 +185,17 @@ fn the_missing_patch_and_profile_are_found_and_mended() {
     assert_eq!(scratch.read("demo/Cargo.toml"), whole);
 
     scratch.write("demo/Cargo.toml", "[package");
-    assert_mentions(fail(&mut doctor()), &["FAULT  project", "Cargo.toml:1", "ran correctly"]);
+    assert_mentions(
+        fail(&mut doctor()),
+        &["FAULT  project", "Cargo.toml:1", "run: ${EDITOR", "ran correctly"],
+    );
+
+    scratch.write(
+        "demo/Cargo.toml",
+        &whole.replace("[dependencies]", "[dependencies]\nx.git = 'file:///absent'"),
+    );
+    assert_mentions(
+        fail(doctor().env("CARGO_NET_OFFLINE", "true")),
+        &["FAULT  project", "file:///absent", "run: cargo fetch"],
+    );
 }

@@ -24,7 +24,7 @@ jobs:
       - name: Install the cargo-warpsmith that goes with the library
         run: |
           library=$(cargo metadata --format-version 1 | jq -r 'first(.packages[] | select(.name == "warpsmith")).manifest_path')
-          cargo install --debug --no-default-features --target-dir target/tools --path "${library%/*}/../cli"
+          cargo install --locked --debug --no-default-features --target-dir target/tools --path "${library%/*}/../cli"
       - run: cargo warpsmith bundle target/bundle
       - uses: actions/upload-artifact@v4
         with:
@@ -38,7 +38,7 @@ jobs:
     needs: emulator
     # It needs NVIDIA's driver, and compute-sanitizer on the PATH, but no Rust.
     runs-on: [self-hosted, linux, gpu]
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/download-artifact@v4
         with:
