@@ -84,11 +84,11 @@ impl Case {
         (call(product.unwrap()), c.to_vec().unwrap())
     }
 
-    /// Splits the product, and says which tiles were computed again.
-    pub fn split(&self) -> (Vec<u8>, Errors) {
+    /// Splits the product, and says how many tiles were computed again.
+    pub fn split(&self) -> (u8, Errors) {
         let gpu = Gpu::open().unwrap();
         let (doubted, found) = self.run(&gpu, |product| split::on_tensor_cores(&gpu, product));
-        (doubted.unwrap().to_vec().unwrap(), self.errors(&found))
+        (doubted.unwrap().to_vec().unwrap().iter().sum(), self.errors(&found))
     }
 
     /// Fails if a gap has changed, or an infinity or a NaN is not where `f32` has it.

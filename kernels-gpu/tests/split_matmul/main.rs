@@ -17,7 +17,7 @@ fn assert_accurate(errors: &Errors) {
 #[track_caller]
 fn check(case: &Case) {
     let (doubted, errors) = case.split();
-    assert!(!doubted.is_empty() && doubted.iter().all(|&tile| tile == 0), "{doubted:?}");
+    assert_eq!(doubted, 0);
     assert_accurate(&errors);
 }
 
@@ -99,8 +99,52 @@ fn lines_that_span_the_range_are_computed_again() {
     case.a.update(|[_, k], x| x * two_to(exponent(k)));
     case.b.update(|[k, _], x| x * two_to(-exponent(k)));
     let (doubted, errors) = case.split();
-    assert_eq!(doubted, [1, 1]);
+    assert_eq!(doubted, 2);
     assert_accurate(&errors);
+}
+
+#[test]
+fn elements_may_differ_widely_within_a_line() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for spread in [8, 16, 26, 34] {
+        let mut case = Case::new([32, 32, 128]);
+        for side in [&mut case.a, &mut case.b] {
+            side.update(|_, x| x * two_to(-random.i32(0..=spread)));
+        }
+        assert_accurate(&case.split().1);
+    }
+}
+
+/// With one term to a sum, `f32` would round at most once, so here the split's own error shows.
+#[test]
+fn sums_of_one_term_are_off_by_a_few_roundings() {
+    let mut case = Case::new([128, 64, 128]);
+    case.a.update(|[row, k], x| if row == k { x } else { 0.0 });
+    let (doubted, errors) = case.split();
+    assert!(doubted == 0 && errors.worst < 10.0 * UNIT, "{errors:?}");
+}
+
+/// There are more tiles than an H100 has multiprocessors, and the last one is doubted.
+#[test]
+fn a_block_takes_several_tiles() {
+    let a = Matrices::random([2, 3], 70, false, 0);
+    let (mut b, c) =
+        (Matrices::random([3, 2], 70, false, 0), Matrices::random([2, 2], 70, false, 0));
+    *b.data.last_mut().unwrap() = f32::INFINITY;
+    let (doubted, errors) = Case { a, b, c, alpha: 1.0, beta: 1.0 }.split();
+    assert!(doubted == 1 && errors.worst < 10.0 * UNIT, "{errors:?}");
+}
+
+#[test]
+fn a_graph_can_replay_it() {
+    let (gpu, case) = (Gpu::open().unwrap(), Case::new([20, 20, 128]));
+    let (_graph, found) = case.run(&gpu, |product| {
+        let graph =
+            gpu.capture(|stream| split::on_tensor_cores(stream, product).map(drop)).unwrap();
+        (0..2).for_each(|_| gpu.replay(&graph).unwrap());
+        graph
+    });
+    assert_accurate(&case.errors(&found));
 }
 
 #[test]
@@ -114,7 +158,7 @@ fn infinities_and_nans_reach_only_their_own_lines() {
     });
     case.b.update(|at, x| if at == [5, 2] { 0.0 } else { x });
     let (doubted, errors) = case.split();
-    assert_eq!(doubted, [1, 0, 1]);
+    assert_eq!(doubted, 2);
     assert_accurate(&errors);
 }
 
@@ -129,7 +173,7 @@ fn with_a_beta_of_zero_the_old_result_goes_unread() {
 fn empty_sums_and_empty_results() {
     for sizes in [[5, 6, 0], [0, 6, 128]] {
         let (doubted, errors) = Case { beta: 3.0, ..Case::new(sizes) }.split();
-        assert!(doubted.is_empty() && errors.worst <= UNIT, "{errors:?}");
+        assert!(doubted == 0 && errors.worst <= UNIT, "{errors:?}");
     }
 }
 

@@ -27,6 +27,13 @@ const UNTUNED: [Problem; 7] = [
     Problem::cube(64).times(1024),
     Problem::cube(256).times(16),
 ];
+const SPLIT: [Problem; 5] = [
+    Problem::cube(2048),
+    Problem::cube(4097),
+    Problem::cube(4096).transposing([true, true]),
+    Problem::new([4096, 4096, 256]),
+    Problem::cube(512).times(64),
+];
 const VECTOR: Problem = Problem::new([16_384, 1, 16_384]);
 
 peer_functions! {
@@ -40,6 +47,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     plain_rows::<Bf16>(bench, peer, &CUBES)?;
     plain_rows::<f32>(bench, peer, &CUBES)?;
     plain_rows::<f32>(bench, peer, &[VECTOR, VECTOR.transposing([true, false])])?;
+    rows::<f32>(bench, peer, "split f32", &CUBES, Stream::matmul_split)?;
+    rows::<f32>(bench, peer, "split f32", &SPLIT, Stream::matmul_split)?;
     plain_rows::<F16>(bench, peer, &CUBES[1..2])?;
     plain_rows::<f64>(bench, peer, &CUBES[..2])?;
     bench.row("matmul", "bf16 with bias and ReLU, 4096^3", "cuBLASLt", || {
@@ -126,6 +135,7 @@ fn race<T: Number>(
         gpu.fill(&mut c, T::narrow(f32::NAN.into()))?;
         if whose == "our" { ours(gpu, &mut c) } else { theirs(&mut c) }?;
         let found = c.to_vec()?;
+        let (mut error, mut size) = (0f64, 0f64);
         for &(index, sum) in &sums {
             let (found, expected): (f64, _) = (found[index].widen().into(), finish(sum, index % n));
             // A sum of `k` such terms is about `sqrt(k) / 3`.
@@ -134,7 +144,9 @@ fn race<T: Number>(
                 (found - expected).abs() <= tolerance,
                 "{whose} element {index} is {found}, not {expected}"
             );
+            (error, size) = (error.hypot(found - expected), size.hypot(expected));
         }
+        eprintln!("  {whose} relative error: {:.2e}", error / size);
     }
     let bytes = (a.view.len() + b.view.len() + c.len()) * size_of::<T>();
     bench.race_algorithm(bytes, &mut c, ours, theirs)

@@ -3,7 +3,7 @@ use warpsmith::prelude::*;
 use warpsmith::{Properties, Result};
 
 use super::line::Line;
-use super::multiply::{DEPTH, Stages, TILE, multiply_planes};
+use super::multiply::{DEPTH, PAIR, Stages, TILE, multiply_planes};
 use super::prepare::{Side, find_peaks, split_lines};
 use super::redo::{self, redo_doubted};
 use crate::matmul::{Finish, Input, Job, Matmul, Output, Plain, Product};
@@ -13,7 +13,7 @@ const LEAST_DEPTH: usize = 128;
 
 /// The cycles that a multiprocessor takes for one `k` of a tile: split, and on the plain cores.
 const SPLIT_CYCLES: f64 = 28.0;
-const PLAIN_CYCLES: f64 = 160.0;
+const PLAIN_CYCLES: f64 = 170.0;
 /// The same for storing a tile, for preparing an element, and for the extra launches.
 const STORE_CYCLES: f64 = 3000.0;
 const PREPARE_CYCLES: f64 = 1.0;
@@ -56,9 +56,20 @@ impl SplitMatmul for Stream {
     }
 }
 
+/// The clusters' pieces of each matrix of `C`, down and across.
+fn pieces(product: &Product<f32, Plain>) -> [usize; 2] {
+    let [m, n, _] = product.sizes();
+    [m.div_ceil(TILE), n.div_ceil(PAIR * TILE)]
+}
+
+fn tiles(product: &Product<f32, Plain>) -> usize {
+    product.c.layout.batches * PAIR * pieces(product).iter().product::<usize>()
+}
+
 fn sides(product: &Product<f32, Plain>) -> [Side; 2] {
-    let left = Side { layout: product.a.layout, first: 0 };
-    [left, Side { layout: product.b.layout.transposed(), first: left.lines() }]
+    let ([down, across], b) = (pieces(product), product.b.layout.transposed());
+    let left = Side { layout: product.a.layout, first: 0, lines_each: down * TILE };
+    [left, Side { layout: b, first: left.lines(), lines_each: across * PAIR * TILE }]
 }
 
 /// Whether `card` can split this product, and should be quicker for it.
@@ -68,7 +79,7 @@ pub fn pays(card: &Properties, product: &Product<f32, Plain>) -> bool {
         return false;
     }
     let (batches, processors) = (product.c.layout.batches, card.multiprocessors);
-    let waves = (batches * m.div_ceil(TILE) * n.div_ceil(TILE)).div_ceil(processors) as f64;
+    let waves = tiles(product).div_ceil(processors) as f64;
     let lines: usize = sides(product).map(Side::lines).iter().sum();
     let (k, each) = (k as f64, |count: usize| count as f64 / processors as f64);
     let preparing = LAUNCH_CYCLES + each(lines) * k * PREPARE_CYCLES;
@@ -78,41 +89,30 @@ pub fn pays(card: &Properties, product: &Product<f32, Plain>) -> bool {
 
 /// Splits a product whether or not that [`pays`]. Needs `sm_90a`.
 ///
-/// Gives a number for each tile of 128 by 128, which is 1 if the plain cores computed it again.
+/// The result has a 1 for each tile of 128 by 128 that the plain cores computed again, and zeros.
 pub fn on_tensor_cores(stream: &Stream, product: Product<f32, Plain>) -> Result<Buffer<u8>> {
-    let ([m, n, k], sides) = (product.sizes(), sides(&product));
-    if product.is_empty() || k == 0 || product.finish.alpha == 0.0 {
-        let Product { a, b, c, finish, .. } = product;
+    let (k, sides, tiles) = (product.sizes()[2], sides(&product), tiles(&product));
+    let pieces = pieces(&product).map(|count| count as u32);
+    let Product { a, b, mut c, finish, .. } = product;
+    if tiles == 0 || k == 0 || finish.alpha == 0.0 {
         return stream.gemm(finish.alpha, a, b, finish.beta, c).and_then(|()| stream.zeros(0));
     }
-    let (pieces, line_count) =
-        ([m, n].map(|n| n.div_ceil(TILE)), sides[1].first + sides[1].lines());
-    let Product { a, b, mut c, finish, .. } = product;
-    let job = Job {
-        a: a.layout,
-        b: b.layout,
-        c: c.layout,
-        pieces: pieces.map(|n| n as u32),
-        splits: 1,
-        split_depth: k as u32,
-    };
-    let (tiles, rows) = (
-        c.layout.batches * pieces[0] * pieces[1],
-        (2 * k.div_ceil(DEPTH)).saturating_mul(line_count),
-    );
-    let mut planes = stream.scratch::<F16>(rows.saturating_mul(DEPTH))?;
-    let (mut lines, mut doubted) =
-        (stream.zeros(Line::WORDS * line_count)?, stream.scratch(tiles)?);
+    let job =
+        Job { a: a.layout, b: b.layout, c: c.layout, pieces, splits: 1, split_depth: k as u32 };
+    let line_count = sides[0].lines() + sides[1].lines();
+    let plane_rows = line_count.saturating_mul(2 * k.div_ceil(DEPTH));
+    let mut planes = stream.scratch::<F16>(plane_rows.saturating_mul(DEPTH))?;
+    let mut lines = stream.zeros(Line::WORDS * line_count)?;
+    let mut doubted = stream.scratch(tiles)?;
 
     let patches = Grid::blocks(sides[0].blocks() + sides[1].blocks());
     stream.launch(find_peaks, patches, (sides, a.view, b.view, &mut lines))?;
     stream.launch(split_lines, patches, (sides, a.view, b.view, &mut lines, &mut planes))?;
 
-    let grid =
-        Grid::blocks(tiles.min(stream.properties().multiprocessors)).shared::<u8>(Stages::ROOM);
-    let planes = planes.tensor([rows, DEPTH]);
-    let arguments = (job, sides, finish, planes, &lines, c.view.slice_mut(..), &mut doubted);
-    stream.launch(multiply_planes, grid, arguments)?;
+    let blocks = tiles.min(stream.properties().multiprocessors / PAIR * PAIR);
+    let planes = planes.tensor([plane_rows, DEPTH]);
+    let arguments = (job, sides, finish, planes, &lines, &mut c.view, &mut doubted);
+    stream.launch(multiply_planes, Grid::blocks(blocks).shared::<u8>(Stages::ROOM), arguments)?;
 
     let grid = Grid::blocks(tiles).shared::<u8>(redo::TUNING.shared_bytes::<f32>());
     stream.launch(redo_doubted, grid, (job, finish, a.view, b.view, c.view, &doubted))?;

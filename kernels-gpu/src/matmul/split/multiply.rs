@@ -20,6 +20,8 @@ use crate::matmul::{Finish, Job, Plain, Position};
 pub(super) const TILE: usize = 128;
 /// The values of `k` in a stage.
 pub(super) const DEPTH: usize = 64;
+/// The blocks of a cluster. Their tiles lie side by side, and each loads one part of `A` for both.
+pub(super) const PAIR: usize = 2;
 const STAGES: usize = 3;
 const CONSUMERS: usize = 2 * WARPGROUP_SIZE;
 const CONSUMER_WARPS: usize = CONSUMERS / WARP_SIZE;
@@ -31,7 +33,7 @@ pub(super) type Stages = Pipeline<(Parts, Parts), STAGES>;
 type Sums = RegisterTile<f32, TILE>;
 
 /// Computes the tiles of `C`, but for those that it marks as `doubted` and leaves as they were.
-#[kernel(block = CONSUMERS + WARPGROUP_SIZE, min_blocks = 1, requires = Arch::SM_90A, overlap)]
+#[kernel(block = CONSUMERS + WARPGROUP_SIZE, min_blocks = 1, cluster = PAIR, requires = Arch::SM_90A, overlap)]
 pub fn multiply_planes(
     job: Job,
     sides: [Side; 2],
@@ -53,11 +55,13 @@ pub fn multiply_planes(
         if block().warp_rank() == CONSUMER_WARPS && warp().elect() {
             let plane = (lines.len() / Line::WORDS) as i32;
             for tile in tiles {
-                let [row, column] = first_lines(job.corner(tile as u32, [TILE; 2]));
+                let [row, column] = first_lines(corner(job, tile));
                 for turn in 0..turns as i32 {
                     producer.wait().fill(|(a, b), loaded| {
                         for (part, top) in [(0, 2 * turn * plane), (1, (2 * turn + 1) * plane)] {
-                            planes.load(a[part], [top + row as i32, 0], loaded);
+                            if part == cluster().rank() {
+                                planes.multicast(a[part], [top + row as i32, 0], loaded, 0b11);
+                            }
                             planes.load(b[part], [top + column as i32, 0], loaded);
                         }
                     });
@@ -70,9 +74,10 @@ pub fn multiply_planes(
     warpgroup().grow_registers::<232>();
     for (round, tile) in tiles.enumerate() {
         let mut sums = sum_stages(&mut consumer, group, turns);
-        let corner = job.corner(tile as u32, [TILE; 2]);
+        let corner = corner(job, tile);
         let corner = Position { row: corner.row + 64 * group, ..corner };
-        let is_trusted = unscale(&mut sums, lines, first_lines(corner));
+        let is_padding = corner.column >= job.c.stored[1];
+        let is_trusted = unscale(&mut sums, lines, first_lines(corner)) | is_padding;
         let is_trusted = all_agree(is_trusted, votes.slice(round % 2 * CONSUMER_WARPS..));
         if block().rank() == 0 {
             doubted.set(tile, u8::from(!is_trusted));
@@ -81,6 +86,13 @@ pub fn multiply_planes(
             store(&sums, job, corner, finish, c);
         }
     }
+}
+
+/// Where a tile starts, by its number.
+#[inline(always)]
+pub(super) fn corner(job: Job, tile: usize) -> Position {
+    let pair = job.corner((tile / PAIR) as u32, [TILE, PAIR * TILE]);
+    Position { column: pair.column + tile % PAIR * TILE, ..pair }
 }
 
 /// The main loop.

@@ -11,7 +11,7 @@ use warpsmith::atomic::Atomic;
 use warpsmith::prelude::*;
 
 use super::line::Line;
-use super::multiply::{DEPTH, TILE};
+use super::multiply::DEPTH;
 use crate::matmul::Layout;
 
 const THREADS: usize = 256;
@@ -29,23 +29,20 @@ pub struct Side {
     pub(super) layout: Layout,
     /// The number of its first line.
     pub(super) first: usize,
+    /// The lines of each matrix, with its padding.
+    pub(super) lines_each: usize,
 }
 
 impl Side {
     #[inline(always)]
-    fn lines_each(self) -> usize {
-        self.layout.shape()[0].next_multiple_of(TILE)
-    }
-
-    #[inline(always)]
     pub(super) fn lines(self) -> usize {
-        self.lines_each() * if self.layout.batch_stride == 0 { 1 } else { self.layout.batches }
+        self.lines_each * if self.layout.batch_stride == 0 { 1 } else { self.layout.batches }
     }
 
     /// The number of one of a matrix's lines.
     #[inline(always)]
     pub(super) fn line(self, batch: usize, row: usize) -> usize {
-        self.first + row + if self.layout.batch_stride == 0 { 0 } else { batch * self.lines_each() }
+        self.first + row + if self.layout.batch_stride == 0 { 0 } else { batch * self.lines_each }
     }
 
     /// How many blocks cover it, down and along.
@@ -83,7 +80,7 @@ impl Part {
         };
         let line = y * PATCH[0] as u32 + (block().rank() / QUAD) as u32;
         let start = x as usize * PATCH[1] + block().rank() % QUAD * RUN;
-        let each = (side.lines_each() as u32).max(1);
+        let each = (side.lines_each as u32).max(1);
         let (batch, row) = ((line / each) as usize, (line % each) as usize);
 
         let ([rows, depth], stride) = (layout.shape(), layout.strides()[1]);

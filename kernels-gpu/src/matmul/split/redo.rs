@@ -3,7 +3,7 @@
 use warpsmith::arch::Arch;
 use warpsmith::prelude::*;
 
-use super::multiply::TILE;
+use super::multiply::{TILE, corner};
 use crate::matmul::destination::Destination;
 use crate::matmul::tiled::{Tile, Tiled, Tuning};
 use crate::matmul::{Finish, Job, Plain};
@@ -28,7 +28,7 @@ pub fn redo_doubted(
     if doubted[number] == 0 {
         return;
     }
-    let (corner, depth) = (job.corner(number as u32, [TILE; 2]), [0, job.split_depth]);
+    let (corner, depth) = (corner(job, number), [0, job.split_depth]);
     let tile = Tile::<
         TILE,
         TILE,
