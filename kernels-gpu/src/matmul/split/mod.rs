@@ -1,4 +1,4 @@
-//! Products of `f32` matrices on the tensor cores, as accurate as on the plain cores.
+//! Products of `f32` matrices on the tensor cores, about as accurate as on the plain cores.
 //!
 //! Each element is split into two `f16`s, and three of the four products of the parts are summed.
 //! A tile whose sums that cannot vouch for is computed again in `f32`.

@@ -1,6 +1,6 @@
 //! The two passes that turn `A` and `B`, however they lie, into planes of `f16`.
 //!
-//! All lines are numbered together, `A`'s first. For each [`DEPTH`] values of `k` there is a plane
+//! All lines are numbered together, `A`'s first. For each `DEPTH` values of `k` there is a plane
 //! with every line's high parts, and then one with the low parts. Padding is zero.
 
 use core::array::from_fn;
