@@ -10,15 +10,8 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 const PLACES: [&str; 4] = ["*.md", "docs/**/*.md", "examples/*/*.md", "python/*.md"];
 
 /// Pages whose blocks do not compile yet.
-const UNCHECKED: [&str; 7] = [
-    "README",
-    "algorithms",
-    "async-and-clusters",
-    "building",
-    "rust-in-kernels",
-    "sorting",
-    "sparse",
-];
+const UNCHECKED: [&str; 6] =
+    ["algorithms", "async-and-clusters", "building", "rust-in-kernels", "sorting", "sparse"];
 
 pub struct Page {
     /// From the top of the repository.

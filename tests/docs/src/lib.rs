@@ -1,6 +1,11 @@
 //! Every Rust block of the manual, with a module for each page. `docs/architecture.md` says how
 //! to write one.
-#![allow(unused, missing_docs, reason = "a block shows one thing, and leaves the rest out")]
+#![allow(
+    unused,
+    missing_docs,
+    clippy::all,
+    reason = "a block shows one thing, and leaves the rest out"
+)]
 
 extern crate alloc;
 
