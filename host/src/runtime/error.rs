@@ -8,42 +8,54 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a call to the runtime failed.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message documents it")]
+#[allow(missing_docs, reason = "the fields are the parts of each message")]
 pub enum Error {
+    /// The driver, or the emulator's settings, could not be loaded.
     #[error(transparent)]
     NoDriver(#[from] LoadError),
 
+    /// The machine has no GPU of that number.
     #[error("cannot open GPU {ordinal}: this machine has {count}")]
     NoSuchDevice { ordinal: usize, count: usize },
 
+    /// A call to the driver failed, or earlier work on the device did.
     #[error(transparent)]
     Driver(Status),
 
-    /// The device is unusable until the process ends, and every later call on it gives this.
+    /// A kernel panicked. The device is unusable until the process ends, and every later call on it
+    /// gives this.
     #[error("{0}")]
     Panic(Box<Panic>),
 
+    /// The GPU cannot be opened, because a kernel of this process panicked on it.
     #[error("cannot open GPU {ordinal} again; only a new process can use it after {panic}")]
     Lost { ordinal: usize, panic: Box<Panic> },
 
+    /// A launch was refused, and nothing ran.
     #[error("cannot launch `{kernel}`: {reason}")]
     Launch { kernel: String, reason: LaunchError },
 
+    /// A `constant!` or `global!` static could not be set or read.
     #[error("cannot reach the static `{name}`: {reason}")]
     Static { name: &'static str, reason: String },
 
+    /// A buffer would have more bytes than an address can count.
     #[error("cannot allocate {len} elements of {element_size} bytes: the size overflows")]
     SizeOverflow { len: usize, element_size: usize },
 
+    /// The GPU has too little memory free.
     #[error("cannot allocate {bytes} bytes: the GPU has {free} free, of {total}")]
     OutOfMemory { bytes: usize, free: usize, total: usize },
 
+    /// A buffer is larger than the host's memory.
     #[error("cannot allocate {bytes} bytes: the host has {total} in all")]
     HostOutOfMemory { bytes: usize, total: usize },
 
+    /// The driver refused a size for the stack, the heap or the print buffer.
     #[error("cannot give {what} {bytes} bytes: {status}; {rule}")]
     Limit { what: &'static str, bytes: usize, status: Status, rule: &'static str },
 
+    /// Two arguments must be equally long, and are not.
     #[error("cannot {action}: {first} has {first_len} elements and {second} has {second_len}")]
     LengthMismatch {
         action: &'static str,
@@ -53,63 +65,81 @@ pub enum Error {
         second_len: usize,
     },
 
+    /// An argument breaks a rule of the call.
     #[error("cannot {action}: {reason}")]
     BadInput { action: &'static str, reason: String },
 
+    /// A buffer cannot be viewed in that shape.
     #[error(
         "the shape {shape:?} does not fit a buffer of {len} elements, or has too large an extent"
     )]
     WrongShape { shape: Vec<usize>, len: usize },
 
+    /// A buffer cannot be given to a `TensorMap` in that layout.
     #[error("cannot map a tensor of shape {shape:?} and strides {strides:?}: {reason}")]
     Tensor { shape: Vec<usize>, strides: Vec<usize>, reason: TensorError },
 
+    /// An image would be empty or too large.
     #[error("cannot make an image of size {size:?}: the extents must be from 1 to {limit:?}")]
     ImageSize { size: Vec<usize>, limit: &'static [usize] },
 
+    /// A sampler's settings do not suit each other, or the image.
     #[error("cannot sample the image: {reason}")]
     Sampler { reason: &'static str },
 
+    /// `autotune` was given no kernels.
     #[error("cannot tune `{problem}`: there are no candidates")]
     NothingToTune { problem: String },
 
+    /// A buffer and a stream belong to different GPUs.
     #[error("a buffer on GPU {buffer} cannot be used on a stream of GPU {stream}")]
     WrongDevice { buffer: usize, stream: usize },
 
+    /// A graph and a stream belong to different GPUs.
     #[error("a graph of GPU {graph} cannot be replayed on a stream of GPU {stream}")]
     GraphOnWrongDevice { graph: usize, stream: usize },
 
+    /// The call cannot be part of a graph.
     #[error("cannot {action} while capturing a graph, whose work does not run until a replay")]
     Capturing { action: &'static str },
 
+    /// The capturing stream was kept past the end of its capture.
     #[error("cannot finish the graph: a clone of its stream has outlived the capture")]
     CaptureEscaped,
 
+    /// A replay would conflict with a slice that `host` or `host_mut` lent.
     #[error("cannot replay the graph: the host has a view of one of its buffers; drop that first")]
     ViewedByHost,
 
+    /// This GPU lacks the feature.
     #[error("GPU {ordinal} cannot {action}")]
     Unsupported { ordinal: usize, action: String },
 
+    /// A rectangle does not lie within its source or its destination.
     #[error(
         "cannot copy {height} rows of {width} elements: {side} has {len} elements, and rows \
          that start {pitch} apart"
     )]
     RowsDoNotFit { width: usize, height: usize, side: &'static str, len: usize, pitch: usize },
 
+    /// Another library's context, stream or memory cannot be used.
     #[error("cannot adopt {what}: {reason}")]
     Adopt { what: &'static str, reason: String },
 
+    /// A call to cudarc failed.
     #[cfg(feature = "cudarc")]
     #[error("cudarc failed: {0}")]
     Cudarc(#[from] cudarc::driver::DriverError),
 
+    /// The system would not start a thread.
     #[error("cannot start a thread: {0}")]
     Thread(Box<dyn std::error::Error + Send + Sync>),
 
+    /// The driver could not compile a module; `log` has its messages.
     #[error("the driver rejected PTX with {versions}: {status}\n{log}")]
     RejectedPtx { versions: Box<str>, status: Status, log: Box<str> },
 
+    /// A module's manifest could not be read.
     #[error(transparent)]
     Manifest(#[from] ManifestError),
 }
