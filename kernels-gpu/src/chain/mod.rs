@@ -5,8 +5,8 @@
 //! the left of its own. So the grouping depends on the block's number alone, which makes float
 //! results repeat, and no block waits for more hops than the tree has levels.
 //!
-//! A hop takes most of a microsecond, so in a small grid nodes are not posted, and each block adds
-//! up the blocks under them itself.
+//! A hop takes most of a microsecond, so a block adds up the blocks under the nearest nodes itself.
+//! In a small grid that is all of them, and no node is posted.
 //!
 //! Each word of a post carries the launch's number, so older posts need no clearing and nothing
 //! needs a fence. The number lives on the GPU, where a graph's replays advance it too.
@@ -30,8 +30,10 @@ const CHILDREN: u32 = WARP_SIZE as u32;
 const LEVELS: usize = 5;
 /// The most blocks that a launch with a chain may have.
 pub const MAX_BLOCKS: usize = WARP_SIZE.pow(LEVELS as u32) - 1;
-/// The most nodes whose blocks a block adds up itself, with a warp for each.
-const UNPOSTED_NODES: usize = 8;
+/// The nodes whose blocks a block adds up itself, its own parent included.
+const NEAR_NODES: usize = 4;
+/// What precedes a block comes in this many parts, which are those nodes and the further levels.
+const PARTS: usize = NEAR_NODES + LEVELS - 1;
 /// The launch's number has a cache line to itself.
 const HEADER: usize = 16;
 /// The bytes of a total that share a word with the launch's number.
@@ -75,7 +77,7 @@ impl<'a> Chain<'a> {
     /// The first warp posts while the next ones each read a part, so that the latencies overlap.
     #[inline(always)]
     fn link<T: Pod>(mut self, total: T, identity: T, op: impl Fn(T, T) -> T, looks: bool) -> T {
-        let (tag, to_the_left) = (shared!([u32; 1]), shared!([T; UNPOSTED_NODES]));
+        let (tag, to_the_left) = (shared!([u32; 1]), shared!([T; PARTS]));
         if block().rank() == 0 {
             tag.set(0, self.tag);
         }
@@ -83,7 +85,7 @@ impl<'a> Chain<'a> {
         self.tag = tag.get(0).wrapping_add(1);
 
         let (warp_rank, warps) = (block().warp_rank(), block().warp_count());
-        let is_small = grid().block_count() <= WARP_SIZE * warps.min(UNPOSTED_NODES);
+        let is_small = grid().block_count() <= WARP_SIZE * warps.min(PARTS);
         if warp_rank == 0 && !is_last_block() {
             self.post(total, identity, &op, !is_small);
         }
@@ -92,10 +94,12 @@ impl<'a> Chain<'a> {
         }
         // A part lies to the left of those before it.
         let mut part = (warp_rank + warps - 1) % warps;
-        while part < UNPOSTED_NODES {
+        while part < PARTS {
             unroll!(1);
-            let slots =
-                if is_small { Node::at(0).cousins(part) } else { Node::at(part).siblings() };
+            let slots = match part.checked_sub(NEAR_NODES) {
+                Some(level) if !is_small => Node::furthest_near().ancestor(level).siblings(),
+                _ => Node::leaf().cousins(part),
+            };
             let combined = self.combine(slots, identity, &op);
             if warp().rank() == 0 {
                 to_the_left.set(part, combined);
@@ -107,13 +111,13 @@ impl<'a> Chain<'a> {
         if is_last_block() && block().rank() == 0 {
             self.board[0].store(self.tag.into(), Relaxed);
         }
-        (1..UNPOSTED_NODES).fold(to_the_left.get(0), |later, part| op(to_the_left.get(part), later))
+        (1..PARTS).fold(to_the_left.get(0), |later, part| op(to_the_left.get(part), later))
     }
 
     /// Posts the block's total, and if it `climbs` those of the nodes that end with it.
     #[inline(always)]
     fn post<T: Pod>(self, mut total: T, identity: T, op: impl Fn(T, T) -> T, climbs: bool) {
-        let mut node = Node::at(0);
+        let mut node = Node::leaf();
         loop {
             if warp().rank() == 0 {
                 self.write(node.level_start + node.number, total);
@@ -181,7 +185,7 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// This block, or one of its ancestors in the tree. The board holds each level after the one below.
+/// A block, or a node above it in the tree. The board holds each level after the one below.
 #[derive(Clone, Copy)]
 struct Node {
     number: u32,
@@ -193,14 +197,25 @@ struct Node {
 
 impl Node {
     #[inline(always)]
-    fn at(level: usize) -> Self {
+    fn leaf() -> Self {
         let (number, level_len) = (grid().block_rank() as u32, grid().block_count() as u32);
-        let mut node = Self { number, level_start: 0, level_len, lead: CHILDREN * CHILDREN };
-        for _ in 0..level {
+        Self { number, level_start: 0, level_len, lead: CHILDREN * CHILDREN }
+    }
+
+    /// The leftmost of the block's [`NEAR_NODES`].
+    #[inline(always)]
+    fn furthest_near() -> Self {
+        let parent = Self::leaf().parent();
+        Self { number: parent.number.saturating_sub(NEAR_NODES as u32 - 1), ..parent }
+    }
+
+    #[inline(always)]
+    fn ancestor(mut self, levels: usize) -> Self {
+        for _ in 0..levels {
             unroll!(1);
-            node = node.parent();
+            self = self.parent();
         }
-        node
+        self
     }
 
     /// The slots of its parent's children that lie to its left.

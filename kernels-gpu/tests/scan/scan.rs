@@ -24,7 +24,7 @@ fn integer_scans_match_the_cpu() {
 
 #[test]
 fn three_levels_of_the_chain_carry_wide_totals() {
-    const LEN: u64 = 1026 * warpsmith_kernels::scan::TUNING.long.tile::<u64>() as u64;
+    const LEN: u64 = 1160 * warpsmith_kernels::scan::TUNING.long.tile::<u64>() as u64;
     let gpu = gpu();
     let x = gpu.filled(LEN as usize, 1 << 32 | 1u64).unwrap();
     let mut out = gpu.scratch(x.len()).unwrap();
