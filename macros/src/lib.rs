@@ -23,7 +23,7 @@ use syn::parse_macro_input;
 /// | `max_threads = 512` | The most threads in a block of any shape. |
 /// | `min_blocks = 2` | Limits registers so that this many blocks fit on a multiprocessor. Needs one of the above. |
 /// | `max_registers = 64` | Limits each thread's registers. |
-/// | `overlap` | From `sm_90`, the launch is set up while the kernel ahead of it still runs. The body starts only when that one has ended, so results do not change. |
+/// | `overlap` | From `sm_90`, the launch is set up while the kernel ahead of it still runs. The body starts only when that one has ended, so results do not change. `grid().end_overlap()` lets its set-up run earlier. |
 /// | `cluster = 2`, `cluster = (2, 2)` | Runs its blocks in clusters of this shape, of up to 8. It implies `requires = Arch::SM_90`. |
 /// | `requires = Arch::SM_90A` | On an older target the crate still builds, and launching this kernel is an error. |
 /// | `fma` | Lets `a * b + c` round once, as nvcc does by default, here and in all that the kernel calls. |

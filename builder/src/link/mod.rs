@@ -57,6 +57,7 @@ pub fn link(
     target.run(module, c"always-inline")?;
     let sites_of = sites.report(module);
     spell_out(module, &target)?;
+    departure_fences::drop_needless(module);
     overlap::wait_first(module, &mut kernels, arch);
 
     too_new::check(module, owners, arch)?;

@@ -37,4 +37,5 @@ pub mod space {
     pub const CONSTANT: u32 = 4;
     pub const LOCAL: u32 = 5;
     pub const CLUSTER: u32 = 7;
+    pub const PARAM: u32 = 101;
 }

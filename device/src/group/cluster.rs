@@ -107,18 +107,25 @@ impl Cluster {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn address_in(self, rank: usize, address: u32) -> u32 {
-        if rank >= self.size() {
-            panic_with_values("there is no block {0} in a cluster of {1}", rank, self.size());
-        }
+        let rank = self.checked_rank(rank);
         let mapped;
         // SAFETY: it only computes an address.
         unsafe {
             ptx!(
                 "mapa.shared::cluster.u32 {}, {}, {};",
-                out(reg32) mapped, in(reg32) address, in(reg32) rank as u32, options(pure, nomem),
+                out(reg32) mapped, in(reg32) address, in(reg32) rank, options(pure, nomem),
             );
         }
         mapped
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn checked_rank(self, rank: usize) -> u32 {
+        if rank >= self.size() {
+            panic_with_values("there is no block {0} in a cluster of {1}", rank, self.size());
+        }
+        rank as u32
     }
 
     #[inline(always)]
@@ -173,17 +180,19 @@ pub(crate) fn leave() {
     let left: u32;
     // SAFETY: `enter` set the counter up, and only this changes it.
     unsafe {
+        // The link stage drops this if the kernel leaves nothing under way in other blocks.
+        ptx!("fence.acq_rel.cluster; // departure");
         ptx!(
-            "atom.acq_rel.cluster.shared.add.u32 {}, [{} + {}], 1;",
+            "atom.acq_rel.cta.shared.add.u32 {}, [{} + {}], 1;",
             out(reg32) left, in(reg32) blocks.shared_address(),
             const core::mem::offset_of!(Departures, threads),
         );
     }
     if left as usize + 1 == block().size() {
-        (0..cluster().size()).for_each(|rank| blocks.arrive_at(rank));
-        cluster().sync();
+        (0..cluster().size()).for_each(|rank| blocks.arrive_awaited_at(rank));
+        cluster().meet();
         while !blocks.has_ended(Phase::FIRST) {
-            cluster().sync();
+            cluster().meet();
         }
     }
 }

@@ -77,6 +77,15 @@ impl ThreadGrid {
         })
     }
 
+    /// In an `overlap` kernel, lets this thread come this far while the kernel ahead in the stream
+    /// still runs. It cannot change a result: if a buffer could be touched before a call of this,
+    /// the whole kernel waits at its start as usual.
+    #[inline(always)]
+    pub fn end_overlap(self) {
+        // SAFETY: it is only a mark for the link stage.
+        unsafe { crate::ptx!("// end of overlap") }
+    }
+
     /// The next of this thread's indices. The last of them all stands for any beyond it.
     #[inline(always)]
     pub(crate) fn after(self, index: usize) -> usize {

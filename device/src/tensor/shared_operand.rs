@@ -77,7 +77,7 @@ impl<T, const EXTENT: usize, const K: usize, L: OperandLayout> SharedOperand<T, 
     /// A descriptor counts in 16 bytes, and its address leaves out the block's rank.
     #[inline(always)]
     fn at(address: u32, panel_bytes: usize) -> Self {
-        let descriptor = (address / 16 & 0x3fff) + ((panel_bytes as u32 / 16) << 16);
+        let descriptor = ((address / 16) & 0x3fff) + ((panel_bytes as u32 / 16) << 16);
         Self { descriptor, this_block: PhantomData }
     }
 

@@ -89,13 +89,17 @@ pub fn multicast<T: Pod>(to: &Cells<T>, from: &[T], barrier: Mbarrier, blocks: u
 pub fn send<T: Pod>(rank: usize, to: &Cells<T>, from: &Cells<T>, barrier: Mbarrier) {
     assert!(rank != cluster().rank(), "a block cannot send a bulk copy to itself");
     let (to, bytes) = checked(to, from.as_ptr(), from.len());
-    let (to, from) = (cluster().address_in(rank, to), address::in_shared(from.as_ptr()));
-    // SAFETY: as in `multicast`.
+    let (rank, from) = (cluster().checked_rank(rank), address::in_shared(from.as_ptr()));
+    // SAFETY: as in `multicast`. No fence would wait for the copy, so the comment spares one.
     unsafe {
         ptx!(
-            "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [{}], [{}], {}, [{}];",
-            in(reg32) to, in(reg32) from, in(reg32) bytes,
-            in(reg32) barrier.of_block(rank).shared_address(),
+            "{{ .reg .b32 to, barrier;",
+            "mapa.shared::cluster.u32 to, {to}, {rank};",
+            "mapa.shared::cluster.u32 barrier, {barrier}, {rank};",
+            "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
+            "[to], [{from}], {bytes}, [barrier]; }} // awaited",
+            to = in(reg32) to, from = in(reg32) from, bytes = in(reg32) bytes, rank = in(reg32) rank,
+            barrier = in(reg32) barrier.shared_address(),
         );
     }
 }

@@ -203,6 +203,18 @@ impl Mbarrier {
         on_barrier!(self.of_block(rank), "mbarrier.arrive.shared::cluster.b64 _, [{0}];");
     }
 
+    /// Like [`arrive_at`](Self::arrive_at), for a block that exists and waits for the arrival before
+    /// it exits. The link stage knows it by its comment, and keeps no fence for it.
+    #[inline(always)]
+    pub(crate) fn arrive_awaited_at(self, rank: usize) {
+        on_barrier!(
+            self,
+            "{{ .reg .b32 there; mapa.shared::cluster.u32 there, {0}, {1}; \
+             mbarrier.arrive.shared::cluster.b64 _, [there]; }} // awaited",
+            rank as u32
+        );
+    }
+
     /// Like [`arrive_at`](Self::arrive_at), and passes this thread's earlier writes on to those
     /// who call [`wait_for_peers`](Self::wait_for_peers).
     #[inline(always)]
@@ -217,7 +229,7 @@ impl Mbarrier {
     /// Only arrivals and bytes may go to the result.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn of_block(self, rank: usize) -> Self {
+    fn of_block(self, rank: usize) -> Self {
         Self { address: cluster().address_in(rank, self.address), ..self }
     }
 

@@ -38,7 +38,7 @@ use super::{Mbarrier, Mbarriers, Phase, Swizzle, Tile, TileShape};
 use crate::kernel::sealed::Sealed;
 use crate::memory::shared::Bytes;
 use crate::runtime::panic_with_values;
-use crate::{Cells, block, cluster, warp};
+use crate::{Cells, block, cluster, unroll, warp};
 
 /// Sets up a [`Pipeline`](crate::pipeline::Pipeline), and gives its two ends:
 /// `pipeline!(Type, &mut bytes, consumer_warps)`.
@@ -158,7 +158,7 @@ impl<P: Payload, const STAGES: usize> Pipeline<P, STAGES> {
             cluster().meet();
         }
         let end = |phase| Self { room, full, empty, next: 0, phase, payload: PhantomData };
-        (Producer(end(Phase::BEFORE_FIRST)), Consumer(end(Phase::FIRST)))
+        (Producer { ring: end(Phase::BEFORE_FIRST), is_used: false }, Consumer(end(Phase::FIRST)))
     }
 
     /// Waits for the next stage's barrier among `awaited`. Gives the stage, and its barrier among
@@ -177,8 +177,12 @@ impl<P: Payload, const STAGES: usize> Pipeline<P, STAGES> {
     }
 }
 
-/// The end of a pipeline that one thread of each block uses.
-pub struct Producer<P, const STAGES: usize>(Pipeline<P, STAGES>);
+/// The end of a pipeline that one thread of each block uses. In a cluster, that thread's drop
+/// of it waits until all stages are handed back, so that the block outlasts the others' arrivals.
+pub struct Producer<P: Payload, const STAGES: usize> {
+    ring: Pipeline<P, STAGES>,
+    is_used: bool,
+}
 
 /// The end of a pipeline that each consumer warp uses, with all its lanes.
 pub struct Consumer<P, const STAGES: usize>(Pipeline<P, STAGES>);
@@ -187,8 +191,21 @@ impl<P: Payload, const STAGES: usize> Producer<P, STAGES> {
     /// Waits until every consumer has handed the next stage back.
     #[inline(always)]
     pub fn wait(&mut self) -> EmptyStage<P> {
-        let (payload, full) = self.0.wait(self.0.empty, self.0.full);
+        self.is_used = true;
+        let (payload, full) = self.ring.wait(self.ring.empty, self.ring.full);
         EmptyStage { payload, full }
+    }
+}
+
+impl<P: Payload, const STAGES: usize> Drop for Producer<P, STAGES> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_used && cluster().size() > 1 {
+            for _ in 0..STAGES {
+                unroll!(1);
+                let _ = self.wait();
+            }
+        }
     }
 }
 
@@ -213,7 +230,13 @@ impl<P: Payload> EmptyStage<P> {
     /// copies from this block or others have written each of its bytes.
     #[inline(always)]
     pub fn fill(self, load: impl FnOnce(P, Mbarrier)) {
-        self.full.arrive_expecting(P::BYTES);
+        self.fill_partly(P::BYTES, load);
+    }
+
+    /// Like [`fill`](Self::fill), when the copies come to only `bytes`. The rest stays as it was.
+    #[inline(always)]
+    pub fn fill_partly(self, bytes: usize, load: impl FnOnce(P, Mbarrier)) {
+        self.full.arrive_expecting(bytes);
         load(self.payload, self.full);
     }
 }
@@ -240,7 +263,7 @@ impl<P> Drop for FullStage<P> {
     fn drop(&mut self) {
         warp().sync();
         if warp().rank() < cluster().size() {
-            self.empty.arrive_at(warp().rank());
+            self.empty.arrive_awaited_at(warp().rank());
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod block_shape;
 pub mod compiler_fences;
 pub mod constant_reads;
 pub mod convergence;
+pub mod departure_fences;
 pub mod entries;
 pub mod exact_libm;
 pub mod float_modes;
