@@ -87,6 +87,8 @@ pub mod prelude {
 pub mod __private {
     pub use pastey::paste;
     pub use warpsmith::{Bf16, F16, Kernel, instance};
+    #[cfg(not(target_os = "cuda"))]
+    pub use warpsmith::{Result, Stream};
 }
 
 /// Evaluates to an instance of a generic kernel, and keeps its name out of the caller's module.

@@ -103,7 +103,17 @@ macro_rules! __products {
     ($name:ident: $half:ident, $epilogue:ty) => {
         impl $crate::matmul::Compiled<$crate::__private::$half> for $epilogue {
             $crate::__portable_products!($name: $crate::__private::$half, $epilogue);
+
+            #[cfg(not(target_os = "cuda"))]
+            fn try_specialised(
+                stream: &$crate::__private::Stream,
+                product: &mut $crate::matmul::Product<$crate::__private::$half, Self>,
+            ) -> $crate::__private::Result<bool> {
+                $crate::matmul::hopper::try_multiply(stream, product)
+            }
         }
+
+        $crate::__hopper_products!($name: $crate::__private::$half, $epilogue);
     };
 }
 

@@ -128,7 +128,7 @@ fn run<T: Tiled, E: Compiled<T>>(
 }
 
 /// The tensor cores' loads, and the copy engine, move 16 aligned bytes at a time.
-fn with_aligned_inputs<T: Tiled, E: Compiled<T>>(
+pub(super) fn with_aligned_inputs<T: Tiled, E: Compiled<T>>(
     stream: &Stream,
     product: Product<T, E>,
     then: impl FnOnce(Product<T, E>) -> Result<()>,

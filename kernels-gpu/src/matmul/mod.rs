@@ -13,6 +13,7 @@
 pub mod align;
 pub mod destination;
 mod epilogue;
+pub mod hopper;
 mod instances;
 mod job;
 #[cfg(not(target_os = "cuda"))]

@@ -118,6 +118,21 @@ impl Case {
     where
         Plain: Compiled<T>,
     {
+        self.check_with::<T>(gpu, |product| match self.cut {
+            None => {
+                let Product { a, b, c, finish, .. } = product;
+                gpu.gemm(finish.alpha, a, b, finish.beta, c)
+            }
+            Some(cut) => product.run_tiled(gpu, cut),
+        });
+    }
+
+    /// The same, when `run` runs it.
+    pub fn check_with<T: Number>(
+        self,
+        gpu: &Gpu,
+        run: impl FnOnce(Product<T, Plain>) -> warpsmith::Result<()>,
+    ) {
         let ([m, n, k], [alpha, beta]) = (self.sizes, self.factors);
         let (a, b) = (
             self.matrices::<T>(0, [m, k], alpha != 0.0),
@@ -129,13 +144,7 @@ impl Case {
         let right = Operand { view: right.slice(b.skip..), layout: b.layout };
         let c = Operand { view: out.slice_mut(old.skip..), layout: old.layout };
         let finish = Finish { alpha: alpha.into(), beta: beta.into(), epilogue: Plain };
-        match self.cut {
-            None => gpu.gemm(finish.alpha, left, right, finish.beta, c),
-            Some(cut) => {
-                Product::new(left, right, c, finish, left.view).unwrap().run_tiled(gpu, cut)
-            }
-        }
-        .unwrap();
+        run(Product::new(left, right, c, finish, left.view).unwrap()).unwrap();
         let name = format!("{} {self:?}", std::any::type_name::<T>());
         let found = Matrices { elements: out.to_vec().expect(&name), ..old };
 

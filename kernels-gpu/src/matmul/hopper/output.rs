@@ -1,0 +1,192 @@
+//! Takes a warp's sums through the epilogue to `C`.
+//!
+//! The blocks end their tiles at about the same time, and would then all wait for L2. So the sums
+//! are only rounded at first, and are stored during the next tile's products.
+
+use core::array::from_fn;
+
+use warpsmith::Zeroable;
+use warpsmith::prelude::*;
+use warpsmith::tensor::RegisterTile;
+
+use super::Half;
+use super::order::Place;
+use super::panel::{Chunks, Mover, Span, WARP_ROWS, Words, lane};
+use crate::matmul::{Epilogue, Finish, Position};
+
+/// Where a kernel stores: in `C` or, if the depth is split among clusters, in the partial sums.
+#[derive(Clone, Copy, Debug, DeviceCopy)]
+pub struct Target {
+    pub(super) rows: u32,
+    pub(super) columns: u32,
+    pub(super) pitch: u32,
+    pub(super) kind: Kind,
+    pub(super) batch_stride: usize,
+    pub(super) split_stride: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
+#[repr(u32)]
+pub(super) enum Kind {
+    /// A `C` whose rows all start on multiples of 16 bytes.
+    Aligned,
+    Crooked,
+    Partial,
+}
+
+/// A warp's rows of one tile.
+#[derive(Clone, Copy)]
+pub(super) struct Strip {
+    corner: [u32; 3],
+    span: Span,
+}
+
+impl Target {
+    /// This warp's rows of the tile at `place`.
+    #[inline(always)]
+    pub(super) fn strip(self, place: Place, [height, width]: [usize; 2]) -> Strip {
+        let row = place.tile[0] * height as u32 + (block().warp_rank() * WARP_ROWS) as u32;
+        let column = place.tile[1] * width as u32;
+        let matrix =
+            place.split as usize * self.split_stride + place.batch as usize * self.batch_stride;
+        let start = matrix + row as usize * self.pitch as usize + column as usize;
+        let rows = self.rows.saturating_sub(row).min(WARP_ROWS as u32);
+        let columns =
+            if rows == 0 { 0 } else { self.columns.saturating_sub(column).min(width as u32) };
+        // The shuffles show ptxas that the lanes agree, and keep this work ahead of the main loop.
+        let (start, sizes) = (warp().shuffle(start, 0), warp().shuffle(columns << 8 | rows, 0));
+        Strip {
+            corner: [place.batch, row, column],
+            span: Span { start, rows: sizes & 0xff, columns: sizes >> 8 },
+        }
+    }
+}
+
+pub(super) struct Output<'a, T: Half, E, const PANELS: usize> {
+    pub kind: Kind,
+    pub finish: Finish<f32, E>,
+    pub extra: &'a [T],
+    pub mover: Mover<'a, T>,
+    /// Finished elements, and the part of `C` that still waits for them.
+    pub rounded: [Words; PANELS],
+    pub waiting: Span,
+}
+
+impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
+    /// Takes the sums of a tile, when no panel waits.
+    #[inline(always)]
+    pub fn accept<const COLUMNS: usize>(
+        &mut self,
+        sums: &RegisterTile<f32, COLUMNS>,
+        strip: Strip,
+    ) {
+        let (Finish { alpha, epilogue, .. }, extra, span) = (self.finish, self.extra, strip.span);
+        self.waiting = span;
+        if span.holds([WARP_ROWS - 1, COLUMNS - 1]) && !self.finish.reads_output() {
+            return self.round(sums, strip, |sum, _, at, _| epilogue.apply(alpha * sum, at, extra));
+        }
+        self.rounded = Zeroable::zeroed();
+        if self.finish.reads_output() {
+            self.load_old();
+        }
+        let beta = self.finish.beta;
+        self.round(sums, strip, |sum, old, at, is_inside| {
+            let value = beta.mul_add(old.widen(), alpha * sum);
+            if is_inside { epilogue.apply(value, at, extra) } else { value }
+        });
+    }
+
+    #[inline(always)]
+    fn is_chunked(&self) -> bool {
+        self.kind == Kind::Aligned && self.waiting.columns.is_multiple_of(8)
+    }
+
+    /// Fills `rounded` with what is in `C`.
+    #[inline(always)]
+    fn load_old(&mut self) {
+        let (lane, is_chunked) = (lane(), self.is_chunked());
+        let chunked = Span { rows: if is_chunked { self.waiting.rows } else { 0 }, ..self.waiting };
+        let mut fetched = [Chunks::zeroed(); PANELS];
+        for (panel, chunks) in fetched.iter_mut().enumerate() {
+            unroll!();
+            *chunks = self.mover.fetch(chunked.after(panel), lane);
+        }
+        for (panel, chunks) in fetched.iter().enumerate() {
+            unroll!();
+            self.rounded[panel] =
+                self.mover.load(self.waiting.after(panel), lane, chunks, is_chunked);
+        }
+    }
+
+    /// `finished` takes a sum, the element that `rounded` has in its place, its position, and
+    /// whether that is inside `C`.
+    #[inline(always)]
+    fn round<const COLUMNS: usize>(
+        &mut self,
+        sums: &RegisterTile<f32, COLUMNS>,
+        Strip { corner, span }: Strip,
+        finished: impl Fn(f32, T, Position, bool) -> f32,
+    ) {
+        let [batch, top, left] = corner.map(|index| index as usize);
+        for (pair, word) in self.rounded.as_flattened_mut().iter_mut().enumerate() {
+            unroll!();
+            let old: [T; 2] = bytemuck::cast(*word);
+            let finished = |side: usize| {
+                let [row, column] = position::<COLUMNS>(2 * pair + side);
+                let at = Position { batch, row: top + row, column: left + column };
+                finished(sums[2 * pair + side], old[side], at, span.holds([row, column]))
+            };
+            *word = T::narrow_pair([finished(0), finished(1)]);
+        }
+    }
+
+    /// Stores one of the panels that wait. Returns whether there was any.
+    #[inline(always)]
+    pub fn store_a_panel(&mut self) -> bool {
+        let is_waiting = self.waiting.columns > 0;
+        if is_waiting {
+            self.mover.store(self.waiting, &self.rounded[0], self.is_chunked());
+            // Registers cannot be indexed, so the panels move up.
+            self.rounded = from_fn(|panel| self.rounded[(panel + 1).min(PANELS - 1)]);
+            self.waiting = self.waiting.after(1);
+        }
+        is_waiting
+    }
+
+    /// Stores all that wait.
+    #[inline(always)]
+    pub fn flush(&mut self) {
+        while self.store_a_panel() {
+            unroll!(1);
+        }
+    }
+}
+
+/// Where a thread's sum is in its warp's strip.
+#[inline(always)]
+fn position<const COLUMNS: usize>(index: usize) -> [usize; 2] {
+    let [row, column] = RegisterTile::<f32, COLUMNS>::position(index);
+    [row % WARP_ROWS, column]
+}
+
+/// Stores sums as they are. Rows of partial sums are padded to whole fours.
+#[inline(always)]
+pub(super) fn store_partial<const COLUMNS: usize>(
+    sums: &RegisterTile<f32, COLUMNS>,
+    Strip { span, .. }: Strip,
+    pitch: u32,
+    partials: &Cells<f32>,
+) {
+    // Two neighbours have two sums each of two rows. They trade, to have four of one.
+    let (lane, fours) = (lane(), partials.as_wide().1);
+    let (is_odd, row, left) = (lane % 2 == 1, lane / 4 + lane % 2 * 8, lane / 2 % 2 * 4);
+    let start = (span.start + row * pitch as usize + left) / 4;
+    for (eighth, &[a, b, c, d]) in sums.as_chunks::<4>().0.iter().enumerate() {
+        unroll!();
+        let [x, y] = warp().shuffle_xor(if is_odd { [a, b] } else { [c, d] }, 1);
+        let at = start + 2 * eighth;
+        if span.holds([row, left + 8 * eighth]) & (at < fours.len()) {
+            fours.set(at, Wide(if is_odd { [x, y, c, d] } else { [a, b, x, y] }));
+        }
+    }
+}
