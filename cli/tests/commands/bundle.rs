@@ -58,6 +58,19 @@ fn the_script_reports_every_outcome() {
     assert_eq!(cases(&scratch).len(), 5);
     assert_mentions(&cases(&scratch)[4], &["wrong: failure", "1 < 2 & \"3\" ]]>"]);
 
+    // Each test runs once, whatever the batches and however the filters are written.
+    for (arguments, expected) in [
+        ("sound --test-threads 2", &["on_the_gpu", "panics", "slow: skipped"][..]),
+        ("sound --skip pan", &["on_the_gpu", "slow: skipped"]),
+        ("sound panics --exact on_the_gpu", &["on_the_gpu", "panics"]),
+    ] {
+        let said = succeed(&mut test(&format!("--batch 1 {arguments}")));
+        assert_mentions(said, &["== p-sound.test.2: status 0", "all 1 binaries passed"]);
+        assert_eq!(cases(&scratch), expected);
+    }
+    assert_mentions(fail(&mut test("--batch 1")), &["failed: p-faulty.test.2\n"]);
+    assert_eq!(cases(&scratch).len(), 5);
+
     scratch.tool("nvidia-smi", "echo '[N/A]'");
     succeed(&mut test("on_the --test-threads=1"));
     assert_eq!(cases(&scratch), ["on_the_gpu"]);
