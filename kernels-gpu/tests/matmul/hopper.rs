@@ -75,6 +75,15 @@ fn a_block_goes_on_to_further_tiles() {
 }
 
 #[test]
+fn a_few_rows_are_loaded_in_slivers() {
+    let gpu = Gpu::open().unwrap();
+    for (m, pairing) in [(2, Pairing::Halves), (17, Pairing::SideBySide), (32, Pairing::Stacked)] {
+        let case = Case { batches: [2; 3], ..Case::new([m, 72, 136]) };
+        check::<Bf16>(&gpu, case, (0, pairing, 1));
+    }
+}
+
+#[test]
 fn groups_are_numbered_across_bands() {
     let gpu = Gpu::open().unwrap();
     check::<Bf16>(&gpu, Case::new([7 * 128 + 1, 130, 2]), (0, Pairing::Stacked, 1));

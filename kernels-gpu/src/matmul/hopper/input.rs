@@ -6,7 +6,7 @@ use warpsmith::prelude::*;
 
 use super::kernel::{Squares, Stage};
 use super::order::{Pairing, Place};
-use super::{BLOCKS, Half, Map, Order, SIDE, Square};
+use super::{BLOCKS, Half, Map, Order, SIDE, SLIVER, ThinMap};
 
 /// What the kernel must know of `A` and `B`, besides their tensor maps.
 #[derive(Clone, Copy, Debug, DeviceCopy)]
@@ -15,6 +15,10 @@ pub struct Inputs {
     pub(super) b: Source,
     /// The steps of 64 along the depth that make a tile, or one split of it.
     pub(super) steps: u32,
+    /// Whether the blocks of a cluster each load half of what they have in common.
+    pub(super) multicasts: bool,
+    /// If not 0, all of `A`'s rows are in this many slivers, which are loaded in place of a square.
+    pub(super) slivers: u32,
 }
 
 #[derive(Clone, Copy, Debug, DeviceCopy)]
@@ -31,14 +35,28 @@ pub(super) struct Source {
 #[inline(always)]
 pub(super) fn load_tiles<T: Half, const ROWS: usize, const COLUMNS: usize, const STAGES: usize>(
     mut stages: Producer<Stage<T, ROWS, COLUMNS>, STAGES>,
-    [a, b]: [&Map<T>; 2],
+    (a, thin_a, b): (&Map<T>, &ThinMap<T>, &Map<T>),
     inputs: Inputs,
     order: Order,
 ) {
     for place in order.share().map(|number| order.place(number)) {
-        let a = Band::new(a, inputs.a, place, 0, order.pairing == Pairing::SideBySide);
-        let b = Band::new(b, inputs.b, place, 1, order.pairing == Pairing::Stacked);
-        let bytes = (a.squares + b.squares) as usize * size_of::<Square<T>>();
+        let a = Band::new(
+            a,
+            inputs.a,
+            place,
+            0,
+            inputs.multicasts && order.pairing == Pairing::SideBySide,
+        );
+        let b = Band::new(
+            b,
+            inputs.b,
+            place,
+            1,
+            inputs.multicasts && order.pairing == Pairing::Stacked,
+        );
+        let slivers = if ROWS == SIDE { inputs.slivers * a.squares } else { 0 };
+        let rows_of_a = if slivers > 0 { slivers * SLIVER as u32 } else { a.squares * SIDE as u32 };
+        let bytes = (rows_of_a + b.squares * SIDE as u32) as usize * size_of::<[T; SIDE]>();
         let part = if order.pairing == Pairing::Halves {
             2 * place.split + cluster().rank() as u32
         } else {
@@ -48,7 +66,14 @@ pub(super) fn load_tiles<T: Half, const ROWS: usize, const COLUMNS: usize, const
         for step in (0..inputs.steps).map(|step| part * inputs.steps + step) {
             unroll!(1);
             stages.wait().fill_partly(bytes, |(left, right), loaded| {
-                a.load(left, step, loaded);
+                if slivers == 0 {
+                    a.load(left, step, loaded);
+                }
+                for sliver in 0..(slivers as usize).min(SIDE / SLIVER) {
+                    unroll!(1);
+                    let at = [a.batch as usize, sliver * SLIVER, step as usize * SIDE];
+                    thin_a.load(left.part(sliver), at.map(|index| index as i32), loaded);
+                }
                 b.load(right, step, loaded);
             });
         }

@@ -11,7 +11,7 @@ use warpsmith::{Swizzle128, Tile, Zeroable, mbarriers, pipeline};
 use super::input::{Inputs, load_tiles};
 use super::output::{Kind, Output, Target, store_partial};
 use super::panel::{Mover, Span, WARP_BYTES, WARP_ROWS};
-use super::{BLOCKS, Half, Map, Order, Pairing, SIDE, Square, Tiling, halves};
+use super::{BLOCKS, Half, Map, Order, Pairing, SIDE, Square, ThinMap, Tiling, halves};
 use crate::matmul::{Epilogue, Finish};
 
 /// Squares of an input, one after another, which reach one step along the depth.
@@ -31,6 +31,7 @@ pub fn multiply<
     const STAGES: usize,
 >(
     a: &Map<T>,
+    thin_a: &ThinMap<T>,
     b: &Map<T>,
     inputs: Inputs,
     order: Order,
@@ -45,7 +46,11 @@ pub fn multiply<
 {
     let (consumer_warps, needs_registers) = (ROWS / WARP_ROWS, ROWS * COLUMNS > 128 * 128);
     if block().rank() == 32 * consumer_warps {
-        a.prefetch();
+        if inputs.slivers > 0 {
+            thin_a.prefetch()
+        } else {
+            a.prefetch()
+        }
         b.prefetch();
     }
     let halves = const { Tiling { rows: ROWS, columns: COLUMNS, stages: STAGES }.is_one_square() }
@@ -60,7 +65,7 @@ pub fn multiply<
             warpgroup().shrink_registers::<40>();
         }
         if block().warp_rank() == consumer_warps && warp().elect() {
-            load_tiles(producer, [a, b], inputs, order);
+            load_tiles(producer, (a, thin_a, b), inputs, order);
         }
         grid().end_overlap();
     } else {
@@ -69,8 +74,8 @@ pub fn multiply<
         }
         let (chunks, elements) = (dynamic_shared!(Wide<T>), dynamic_shared!(T));
         let mover = Mover::new(c, target.pitch, consumer_warps, chunks, elements);
-        let (kind, rounded, waiting) = (target.kind, Zeroable::zeroed(), Span::default());
-        let mut output = Output::<T, E, PANELS> { kind, finish, extra, mover, rounded, waiting };
+        let (rounded, waiting) = (Zeroable::zeroed(), Span::default());
+        let mut output = Output::<T, E, PANELS> { target, finish, extra, mover, rounded, waiting };
         for number in order.share() {
             let strip = target.strip(order.place(number), [ROWS, COLUMNS]);
             grid().end_overlap();
@@ -87,12 +92,12 @@ pub fn multiply<
             {
                 break;
             }
-            if kind == Kind::Partial {
+            if target.kind == Kind::Partial {
                 store_partial(&sums, strip, target.pitch, partials);
                 // This tells the compiler that the registers were free meanwhile.
                 output.rounded = Zeroable::zeroed();
             } else {
-                output.accept(&sums, strip);
+                output.accept(sums, strip);
             }
         }
         grid().end_overlap();

@@ -7,7 +7,7 @@ use super::input::{Inputs, Source};
 use super::output::{Kind, Target};
 use super::panel::{WARP_BYTES, WARP_ROWS};
 use super::plan::Sizes;
-use super::{BLOCKS, CompiledForHopper, Cut, Half, Order, Pairing, SIDE, TILINGS, Tiling};
+use super::{BLOCKS, CompiledForHopper, Cut, Half, Order, Pairing, SIDE, SLIVER, TILINGS, Tiling};
 use crate::matmul::launch::with_aligned_inputs;
 use crate::matmul::operand::refuse;
 use crate::matmul::tiled::Tiled;
@@ -78,7 +78,16 @@ fn run<T: Half, E: CompiledForHopper<T>>(
     let grid = Grid::blocks(BLOCKS * started).shared::<u8>(shared_bytes(TILINGS[cut.tiling]));
 
     let Product { a, b, c, finish, extra } = product;
-    let inputs = Inputs { a: source(*a), b: source(b.transposed()), steps: steps as u32 };
+    let (tiling, [_, m, ..]) = (TILINGS[cut.tiling], sizes);
+    let is_thin = tiling.rows == SIDE && m <= SIDE / 2 && !a.layout.is_transposed;
+    let inputs = Inputs {
+        a: source(*a),
+        b: source(b.transposed()),
+        steps: steps as u32,
+        // Tiles of 64 by 128 serve products that fit in L2, and are faster without.
+        multicasts: (tiling.rows, tiling.columns) != (SIDE, 2 * SIDE),
+        slivers: if is_thin { m.div_ceil(SLIVER) as u32 } else { 0 },
+    };
     let job = Job {
         a: a.layout,
         b: b.layout,
@@ -90,8 +99,18 @@ fn run<T: Half, E: CompiledForHopper<T>>(
     let is_aligned = Input { view: c.view.slice(..), layout: c.layout }.is_aligned();
     let mut partials = stream.scratch(if splits > 1 { splits * job.partial_len() } else { 0 })?;
     let (maps, target) = ([*a, *b].map(tensor), target(job, is_aligned));
-    let arguments =
-        (maps[0], maps[1], inputs, order, target, *finish, &mut c.view, *extra, &mut partials);
+    let arguments = (
+        maps[0],
+        maps[0],
+        maps[1],
+        inputs,
+        order,
+        target,
+        *finish,
+        &mut c.view,
+        *extra,
+        &mut partials,
+    );
     stream.launch(E::hopper_kernels()[cut.tiling], grid, arguments)?;
     if splits > 1 {
         let arguments = (job, *finish, &mut c.view, *extra, &mut partials);

@@ -30,11 +30,14 @@ pub use plan::Cut;
 /// The side of the squares that the copy engine moves. Being square, one type of tensor map serves
 /// an input whether or not it is transposed.
 const SIDE: usize = 64;
+/// The rows that it moves at a time of an `A` that would leave much of a square empty.
+const SLIVER: usize = 8;
 /// The blocks of a cluster.
 const BLOCKS: usize = 2;
 
 type Square<T> = [[[T; SIDE]; SIDE]; 1];
 type Map<T> = TensorMap<Square<T>, Swizzle128>;
+type ThinMap<T> = TensorMap<[[[T; SIDE]; SLIVER]; 1], Swizzle128>;
 
 /// [`F16`] or [`Bf16`].
 pub trait Half: Scalar<Sum = f32> + Transposable + Multiplies<Self, f32> {
@@ -58,6 +61,7 @@ halves!(F16: F16x2, Bf16: Bf16x2);
 /// An instance of [`multiply`](kernel::multiply).
 pub type HopperKernel<T, E> = Kernel<(
     &'static Map<T>,
+    &'static ThinMap<T>,
     &'static Map<T>,
     input::Inputs,
     Order,

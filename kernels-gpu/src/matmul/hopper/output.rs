@@ -9,9 +9,9 @@ use warpsmith::Zeroable;
 use warpsmith::prelude::*;
 use warpsmith::tensor::RegisterTile;
 
-use super::Half;
 use super::order::Place;
 use super::panel::{Chunks, Mover, Span, WARP_ROWS, Words, lane};
+use super::{Half, SIDE};
 use crate::matmul::{Epilogue, Finish, Position};
 
 /// Where a kernel stores: in `C` or, if the depth is split among clusters, in the partial sums.
@@ -41,6 +41,14 @@ pub(super) struct Strip {
     span: Span,
 }
 
+impl Strip {
+    #[inline(always)]
+    fn position(self, [down, across]: [usize; 2]) -> Position {
+        let [batch, row, column] = self.corner.map(|index| index as usize);
+        Position { batch, row: row + down, column: column + across }
+    }
+}
+
 impl Target {
     /// This warp's rows of the tile at `place`.
     #[inline(always)]
@@ -63,7 +71,7 @@ impl Target {
 }
 
 pub(super) struct Output<'a, T: Half, E, const PANELS: usize> {
-    pub kind: Kind,
+    pub target: Target,
     pub finish: Finish<f32, E>,
     pub extra: &'a [T],
     pub mover: Mover<'a, T>,
@@ -75,30 +83,21 @@ pub(super) struct Output<'a, T: Half, E, const PANELS: usize> {
 impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
     /// Takes the sums of a tile, when no panel waits.
     #[inline(always)]
-    pub fn accept<const COLUMNS: usize>(
-        &mut self,
-        sums: &RegisterTile<f32, COLUMNS>,
-        strip: Strip,
-    ) {
-        let (Finish { alpha, epilogue, .. }, extra, span) = (self.finish, self.extra, strip.span);
-        self.waiting = span;
-        if span.holds([WARP_ROWS - 1, COLUMNS - 1]) && !self.finish.reads_output() {
-            return self.round(sums, strip, |sum, _, at, _| epilogue.apply(alpha * sum, at, extra));
+    pub fn accept<const COLUMNS: usize>(&mut self, sums: RegisterTile<f32, COLUMNS>, strip: Strip) {
+        self.waiting = strip.span;
+        if strip.span.holds([WARP_ROWS - 1, COLUMNS - 1]) && !self.finish.reads_output() {
+            return self.round_whole(&sums, strip);
         }
         self.rounded = Zeroable::zeroed();
         if self.finish.reads_output() {
             self.load_old();
         }
-        let beta = self.finish.beta;
-        self.round(sums, strip, |sum, old, at, is_inside| {
-            let value = beta.mul_add(old.widen(), alpha * sum);
-            if is_inside { epilogue.apply(value, at, extra) } else { value }
-        });
+        self.round_any(sums, strip);
     }
 
     #[inline(always)]
     fn is_chunked(&self) -> bool {
-        self.kind == Kind::Aligned && self.waiting.columns.is_multiple_of(8)
+        self.target.kind == Kind::Aligned && self.waiting.columns.is_multiple_of(8)
     }
 
     /// Fills `rounded` with what is in `C`.
@@ -118,26 +117,61 @@ impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
         }
     }
 
-    /// `finished` takes a sum, the element that `rounded` has in its place, its position, and
-    /// whether that is inside `C`.
+    /// For a strip that is all inside `C`, and takes nothing from the old one.
     #[inline(always)]
-    fn round<const COLUMNS: usize>(
+    fn round_whole<const COLUMNS: usize>(
         &mut self,
         sums: &RegisterTile<f32, COLUMNS>,
-        Strip { corner, span }: Strip,
-        finished: impl Fn(f32, T, Position, bool) -> f32,
+        strip: Strip,
     ) {
-        let [batch, top, left] = corner.map(|index| index as usize);
+        let (Finish { alpha, epilogue, .. }, first) = (self.finish, strip.position(own_corner()));
         for (pair, word) in self.rounded.as_flattened_mut().iter_mut().enumerate() {
             unroll!();
-            let old: [T; 2] = bytemuck::cast(*word);
-            let finished = |side: usize| {
-                let [row, column] = position::<COLUMNS>(2 * pair + side);
-                let at = Position { batch, row: top + row, column: left + column };
-                finished(sums[2 * pair + side], old[side], at, span.holds([row, column]))
-            };
-            *word = T::narrow_pair([finished(0), finished(1)]);
+            *word = T::narrow_pair(from_fn(|side| {
+                let [down, across] = offset(2 * pair + side);
+                let at = Position { row: first.row + down, column: first.column + across, ..first };
+                epilogue.apply(alpha * sums[2 * pair + side], at, self.extra)
+            }));
         }
+    }
+
+    /// `rounded` has the old elements. It goes a panel at a time, which keeps the code short.
+    #[inline(always)]
+    fn round_any<const COLUMNS: usize>(
+        &mut self,
+        mut sums: RegisterTile<f32, COLUMNS>,
+        strip: Strip,
+    ) {
+        let (Finish { alpha, beta, epilogue }, [top, left]) = (self.finish, own_corner());
+        for panel in 0..PANELS {
+            unroll!(1);
+            let mut words = self.rounded[0];
+            for (pair, word) in words.iter_mut().enumerate() {
+                unroll!();
+                let old: [T; 2] = bytemuck::cast(*word);
+                *word = T::narrow_pair(from_fn(|side| {
+                    let [down, across] = offset(2 * pair + side);
+                    let at = [top + down, left + across + panel * SIDE];
+                    let value = beta.mul_add(old[side].widen(), alpha * sums[2 * pair + side]);
+                    if strip.span.holds(at) {
+                        epilogue.apply(value, strip.position(at), self.extra)
+                    } else {
+                        value
+                    }
+                }));
+            }
+            self.move_up(words);
+            for index in SIDE / 2..COLUMNS / 2 {
+                unroll!();
+                sums[index - SIDE / 2] = sums[index];
+            }
+        }
+    }
+
+    /// Registers cannot be indexed, so a loop always takes the first panel, and the others move up.
+    #[inline(always)]
+    fn move_up(&mut self, last: Words) {
+        self.rounded = from_fn(|panel| self.rounded.get(panel + 1).copied().unwrap_or(last));
     }
 
     /// Stores one of the panels that wait. Returns whether there was any.
@@ -146,8 +180,7 @@ impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
         let is_waiting = self.waiting.columns > 0;
         if is_waiting {
             self.mover.store(self.waiting, &self.rounded[0], self.is_chunked());
-            // Registers cannot be indexed, so the panels move up.
-            self.rounded = from_fn(|panel| self.rounded[(panel + 1).min(PANELS - 1)]);
+            self.move_up(self.rounded[PANELS - 1]);
             self.waiting = self.waiting.after(1);
         }
         is_waiting
@@ -162,11 +195,17 @@ impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
     }
 }
 
-/// Where a thread's sum is in its warp's strip.
+/// Where a thread's first sum is in its warp's strip.
 #[inline(always)]
-fn position<const COLUMNS: usize>(index: usize) -> [usize; 2] {
-    let [row, column] = RegisterTile::<f32, COLUMNS>::position(index);
-    [row % WARP_ROWS, column]
+fn own_corner() -> [usize; 2] {
+    let lane = lane();
+    [lane / 4, lane % 4 * 2]
+}
+
+/// How far its sum `index` is from there.
+#[inline(always)]
+fn offset(index: usize) -> [usize; 2] {
+    [index / 2 % 2 * 8, index / 4 * 8 + index % 2]
 }
 
 /// Stores sums as they are. Rows of partial sums are padded to whole fours.
@@ -180,13 +219,17 @@ pub(super) fn store_partial<const COLUMNS: usize>(
     // Two neighbours have two sums each of two rows. They trade, to have four of one.
     let (lane, fours) = (lane(), partials.as_wide().1);
     let (is_odd, row, left) = (lane % 2 == 1, lane / 4 + lane % 2 * 8, lane / 2 % 2 * 4);
-    let start = (span.start + row * pitch as usize + left) / 4;
+    let rest = fours.slice(((span.start + row * pitch as usize + left) / 4).min(fours.len())..);
+    let inside =
+        if span.holds([row, left]) { (span.columns as usize - left).div_ceil(4) } else { 0 };
+    let own = rest.slice(..inside.min(rest.len()));
+    let pick = |even: f32, odd: f32| core::hint::select_unpredictable(is_odd, odd, even);
     for (eighth, &[a, b, c, d]) in sums.as_chunks::<4>().0.iter().enumerate() {
         unroll!();
-        let [x, y] = warp().shuffle_xor(if is_odd { [a, b] } else { [c, d] }, 1);
-        let at = start + 2 * eighth;
-        if span.holds([row, left + 8 * eighth]) & (at < fours.len()) {
-            fours.set(at, Wide(if is_odd { [x, y, c, d] } else { [a, b, x, y] }));
+        let [x, y] = warp().shuffle_xor([pick(c, a), pick(d, b)], 1);
+        if 2 * eighth < own.len() {
+            own.set(2 * eighth, Wide([pick(a, x), pick(b, y), pick(x, c), pick(y, d)]));
         }
     }
+    warp().sync();
 }

@@ -35,10 +35,11 @@ impl Cut {
     pub(super) fn best(sizes: Sizes, clusters: usize) -> Self {
         let first = Self { tiling: 0, pairing: Pairing::Stacked, splits: 1 };
         let mut best = (f32::INFINITY, first);
-        // Of equals the first wins, and larger tiles move fewer bytes.
+        // Of equals the first wins: larger tiles move fewer bytes, as does sharing the larger input.
+        let mut pairings = [Pairing::Stacked, Pairing::SideBySide, Pairing::Apart, Pairing::Halves];
+        pairings.swap(0, usize::from(sizes[1] > sizes[2]));
         for tiling in (0..TILINGS.len()).rev() {
-            for pairing in [Pairing::Stacked, Pairing::SideBySide, Pairing::Apart, Pairing::Halves]
-            {
+            for pairing in pairings {
                 let whole = Self { tiling, pairing, splits: 1 };
                 if !whole.suits(sizes) {
                     continue;
