@@ -106,7 +106,7 @@ pub fn join_splits<T: Scalar, E: Epilogue<T>>(
     extra: &[T],
     partials: &Cells<T::Sum>,
 ) {
-    const AT_ONCE: usize = 8;
+    const AT_ONCE: usize = 16;
     let ([rows, columns], len) =
         (job.c.stored.map(|extent| extent.max(1) as u32), job.partial_len());
     // The host splits only products with far fewer than 2^32 elements.

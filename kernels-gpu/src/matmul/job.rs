@@ -48,7 +48,8 @@ impl Job {
     /// The elements from one row of partial sums to the next.
     #[inline(always)]
     pub(super) fn partial_pitch(self) -> usize {
-        self.c.stored[1].next_multiple_of(RUN)
+        let columns = self.c.stored[1];
+        if columns == 1 { 1 } else { columns.next_multiple_of(RUN) }
     }
 
     /// The partial sums of one split.

@@ -103,7 +103,12 @@ impl<T: Tiled, E: Compiled<T>> Product<'_, T, E> {
             return Ok(());
         }
         with_aligned_inputs(stream, self, |product| {
-            run(stream, cut.pick(E::kernels().tiles), product.tiled_plan(cut), product)
+            run(
+                stream,
+                cut.pick(E::kernels().tiles),
+                product.tiled_plan(stream.properties(), cut),
+                product,
+            )
         })
     }
 }

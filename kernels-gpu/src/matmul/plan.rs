@@ -33,6 +33,15 @@ pub struct Cut {
 }
 
 impl Cut {
+    /// Whether a card has the shared memory for it.
+    pub fn fits<T: Tiled>(self, card: &Properties) -> bool {
+        self.shared_bytes::<T>(card) <= card.max_shared_per_block
+    }
+
+    fn shared_bytes<T: Tiled>(self, card: &Properties) -> usize {
+        self.pick(T::TUNING).shared_bytes_on::<T>(card.capability)
+    }
+
     pub(super) fn pick<X>(self, sizes: Sizes<X>) -> X {
         if self.has_large_tiles { sizes.long } else { sizes.short }
     }
@@ -59,23 +68,25 @@ impl<T: Tiled, E: Epilogue<T>> Product<'_, T, E> {
     fn tiled_job(&self, cut: Cut) -> (Job, usize) {
         let ([m, n, _], [rows, columns, _]) = (self.sizes(), cut.pick(T::TUNING).tile);
         let pieces = [m.div_ceil(rows), n.div_ceil(columns)];
-        (self.job(pieces, cut.splits), self.c.layout.batches * pieces[0] * pieces[1])
+        // The partial sums of one column leave no room for a run.
+        let splits = if n > 1 { cut.splits } else { 1 };
+        (self.job(pieces, splits), self.c.layout.batches * pieces[0] * pieces[1])
     }
 
-    pub(super) fn tiled_plan(&self, cut: Cut) -> Plan {
-        let ((job, tiles), bytes) = (self.tiled_job(cut), cut.pick(T::TUNING).shared_bytes::<T>());
+    pub(super) fn tiled_plan(&self, card: &Properties, cut: Cut) -> Plan {
+        let ((job, tiles), bytes) = (self.tiled_job(cut), cut.shared_bytes::<T>(card));
         Plan { job, grid: Grid::blocks((tiles, job.splits as usize)).shared::<u8>(bytes) }
     }
 
     /// The cut that should finish first.
     pub(super) fn best_cut(&self, card: &Properties) -> Cut {
-        let mut best = (f64::INFINITY, Cut { has_large_tiles: true, splits: 1 });
+        let mut best = (f64::INFINITY, Cut { has_large_tiles: false, splits: 1 });
         for has_large_tiles in [true, false] {
             for splits in SPLITS {
                 let cut = Cut { has_large_tiles, splits };
                 let (job, tiles) = self.tiled_job(cut);
                 let time = cycles::<T>(card, cut, job, tiles);
-                if time < best.0 {
+                if time < best.0 && cut.fits::<T>(card) {
                     best = (time, cut);
                 }
                 if tiles * splits > 8 * card.multiprocessors
@@ -93,7 +104,7 @@ impl<T: Tiled, E: Epilogue<T>> Product<'_, T, E> {
         /// A block is worth splitting off for this many rounds of loads.
         const ROUNDS: usize = 4;
         /// Enough blocks for a multiprocessor that the last of them leave little of it idle.
-        const BLOCKS: usize = 32;
+        const BLOCKS: usize = 16;
 
         let whole = self.job([1, 1], 1);
         let (layout, _) = whole.matrix_and_vector();
@@ -103,7 +114,7 @@ impl<T: Tiled, E: Epilogue<T>> Product<'_, T, E> {
             let matrix = if whole.has_row_vector() { self.b } else { self.a };
             let len =
                 if matrix.is_aligned() && outputs.is_multiple_of(T::LANES) { T::LANES } else { 1 };
-            let team = team_for(outputs / len, 64);
+            let team = team_for(outputs / len, 32);
             (team, team * len, vector::AT_ONCE * vector::THREADS / team)
         } else {
             let team = team_for(depth / (vector::AT_ONCE * T::LANES), vector::THREADS);

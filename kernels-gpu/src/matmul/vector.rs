@@ -11,8 +11,8 @@ use super::{Accumulator, Epilogue, Finish, Job, Layout, Position, Scalar};
 
 /// The threads of a block.
 pub(super) const THREADS: usize = 256;
-/// The loads that a thread has under way.
-pub(super) const AT_ONCE: usize = 4;
+/// The loads of the matrix that a thread has under way.
+pub(super) const AT_ONCE: usize = 8;
 /// The most elements in 16 bytes.
 const MOST_LANES: usize = 8;
 

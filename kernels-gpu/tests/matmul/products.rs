@@ -13,18 +13,25 @@ where
     Plain: Compiled<T>,
 {
     let gpu = Gpu::open().unwrap();
-    let depth = T::TUNING.short.tile[2] * T::TUNING.short.stages + 5;
-    for (has_large_tiles, side) in [(false, 64), (true, 128)] {
-        let cut = Some(Cut { has_large_tiles, splits: 1 });
+    for (has_large_tiles, tuning) in [(false, T::TUNING.short), (true, T::TUNING.long)] {
+        let ([rows, columns, _], cut) = (tuning.tile, Cut { has_large_tiles, splits: 1 });
+        if !cut.fits::<T>(gpu.properties()) {
+            assert!(
+                has_large_tiles && size_of::<T>() == 8,
+                "only large tiles of `f64` may not fit"
+            );
+            continue;
+        }
+        let (depth, cut) = (tuning.tile[2] * tuning.stages + 5, Some(cut));
         for (turn, transposes) in TRANSPOSES.into_iter().enumerate() {
             for (packing, factors) in [(Packing::Aligned, [1.0, 0.0]), (Packing::Odd, [-0.5, 2.0])]
             {
                 let sizes =
-                    if turn % 2 == 0 { [side + 3, 13, depth] } else { [7, side + 5, depth] };
+                    if turn % 2 == 0 { [rows + 3, 13, depth] } else { [7, columns + 5, depth] };
                 Case { transposes, packing, factors, cut, ..Case::new(sizes) }.check::<T>(&gpu);
             }
         }
-        Case { factors: [2.0, 1.0], cut, ..Case::new([side, side, 32]) }.check::<T>(&gpu);
+        Case { factors: [2.0, 1.0], cut, ..Case::new([rows, columns, 32]) }.check::<T>(&gpu);
         let cut = Some(Cut { has_large_tiles, splits: 3 });
         Case { batches: [2, 1, 2], factors: [2.0, -1.0], cut, ..Case::new([9, 14, 90]) }
             .check::<T>(&gpu);
@@ -75,7 +82,7 @@ where
     }
     // So deep that blocks share a row.
     for transposes in [[false; 2], [true; 2]] {
-        Case { transposes, ..Case::new([2, 1, 70_000]) }.check::<T>(&gpu);
+        Case { transposes, ..Case::new([2, 1, 140_000]) }.check::<T>(&gpu);
     }
 }
 

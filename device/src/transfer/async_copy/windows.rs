@@ -44,7 +44,7 @@ pub trait Walk<T> {
 /// #[kernel(block = 64)]
 /// pub fn transpose_last_rows(x: &[f32], rows: u32, columns: u32, out: &Cells<f32>) {
 ///     let tile = shared!([f32; 64]);
-///     Windows::<_, Transposing>::new(x, columns, [rows, columns]).start_last(tile);
+///     Windows::<_, Transposing>::start_last(tile, x, columns, [rows, columns]);
 ///     async_copy::wait_all();
 ///     block().sync();
 ///     out.set(block().rank(), tile.get(block().rank()));
@@ -56,10 +56,10 @@ pub struct Windows<'a, T, W> {
     source: *const T,
     place: u32,
     pitch: u32,
-    /// The windows that come before the last.
+    /// The windows that are left, before the last.
     count: u32,
-    /// The rows and columns of the last window that are inside, from this thread's piece on.
-    inside: [i32; 2],
+    /// How far the strip reaches sideways from this thread's piece.
+    width: i32,
     walk: PhantomData<(&'a [T], W)>,
 }
 
@@ -80,8 +80,8 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
             "wide pieces cannot be transposed, and need aligned rows in shared memory"
         );
         assert!(
-            0 < rows && rows < 1 << 16 && 0 < columns && columns < 1 << 16,
-            "a window has from 1 to 65,535 rows and columns"
+            0 < rows && rows <= 1024 && 0 < columns && columns <= 1024,
+            "a window has from 1 to 1,024 rows and columns"
         );
         assert!(
             W::STRIDES[0] < 1 << 16 && W::STRIDES[1] < 1 << 16 && W::SIDE_BY_SIDE <= columns,
@@ -95,13 +95,15 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
     };
     const AXIS: usize = if W::GOES_DOWN { 0 } else { 1 };
 
-    /// The strip that starts at `from[0]`, in a matrix that has `[rows, columns]` from there on.
+    /// Takes the strip that starts at `from[0]`, in a matrix that has `[rows, columns]` from there
+    /// on, and starts copying its last window. Only that one can be cut short, so a loop over the
+    /// others has no need to ask.
     ///
-    /// Panics if the strip is empty, out of bounds, misaligned for its pieces or not in global
-    /// memory, or if the block's threads do not divide a window evenly.
+    /// Panics if the strip is empty, if it or `to` is too short, misaligned for a piece or in the
+    /// wrong kind of memory, or if the block's threads do not divide a window evenly.
     #[inline(always)]
     #[track_caller]
-    pub fn new(from: &'a [T], pitch: u32, mut shape: [u32; 2]) -> Self {
+    pub fn start_last(to: &Cells<T>, from: &'a [T], pitch: u32, mut shape: [u32; 2]) -> Self {
         let (threads, along, across) = (block().size(), Self::AXIS, 1 - Self::AXIS);
         assert!(
             threads.is_multiple_of(W::SIDE_BY_SIDE)
@@ -122,38 +124,41 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
         shape[along] -= count * W::SHAPE[along] as u32;
         let thread = block().rank();
         let (top, left) = (thread / W::SIDE_BY_SIDE, thread % W::SIDE_BY_SIDE * Self::LEN);
-        Self {
+        let inside = [shape[0] as i32 - top as i32, shape[1] as i32 - left as i32];
+        let windows = Self {
             source: from.as_ptr().wrapping_add(top * pitch as usize + left),
             place: ((top * W::STRIDES[0] + left * W::STRIDES[1]) * size_of::<T>()) as u32,
             pitch,
             count,
-            inside: [shape[0] as i32 - top as i32, shape[1] as i32 - left as i32],
+            width: inside[across],
             walk: PhantomData,
-        }
+        };
+        let last = windows.source.wrapping_add(count as usize * windows.step());
+        // SAFETY: `count` whole windows lie before the last, of which `inside` has been checked.
+        unsafe { windows.start(to, last, inside.map(Some), [0, 1]) };
+        windows
     }
 
-    /// Starts copying the last window, which the strip may end in. Panics unless `to` is in shared
-    /// memory, aligned and long enough.
+    /// Starts one of several `parts` of the copy of the current window, which at first is the
+    /// strip's first. From the last window on it gives zeros. It checks `to` as
+    /// [`start_last`](Self::start_last) does.
+    ///
+    /// A warp's loads from shared memory queue behind its copies, so spread the parts over the work.
     #[inline(always)]
     #[track_caller]
-    pub fn start_last(&self, to: &Cells<T>) {
-        let source = self.source.wrapping_add(self.count as usize * self.step());
-        // SAFETY: `count` whole windows lie before the last, of which `inside` was checked.
-        unsafe { self.start(to, source, self.inside.map(Some)) }
+    pub fn start_part(&self, to: &Cells<T>, part: u32, parts: u32) {
+        assert!(part < parts && parts as usize <= W::SHAPE[0], "a window has no such part");
+        let mut inside = [Some(if self.count > 0 { self.width } else { 0 }); 2];
+        inside[Self::AXIS] = None;
+        // SAFETY: if `count` is not 0, the strip goes on past this window. Otherwise nothing is read.
+        unsafe { self.start(to, self.source, inside, [part, parts]) };
     }
 
-    /// Starts copying the next of the windows before the last, if one is left. Otherwise as
-    /// [`start_last`](Self::start_last).
+    /// Moves on to the next window.
     #[inline(always)]
-    #[track_caller]
-    pub fn start_next(&mut self, to: &Cells<T>) {
-        if self.count > 0 {
-            let mut inside = self.inside.map(Some);
-            inside[Self::AXIS] = None;
-            // SAFETY: the strip goes on past this window, and is as wide here as at its end.
-            unsafe { self.start(to, self.source, inside) };
-            (self.source, self.count) = (self.source.wrapping_add(self.step()), self.count - 1);
-        }
+    pub fn advance(&mut self) {
+        self.source = self.source.wrapping_add(self.step());
+        self.count = self.count.saturating_sub(1);
     }
 
     /// The elements from one window to the next.
@@ -165,10 +170,16 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
     /// # Safety
     ///
     /// `source` is this thread's first piece of a window, and the strip has the rows and columns
-    /// `inside` from there on, or all of them.
+    /// `inside` from there on, or all of them. `part` is below `parts`.
     #[inline(always)]
     #[track_caller]
-    unsafe fn start(&self, to: &Cells<T>, mut source: *const T, inside: [Option<i32>; 2]) {
+    unsafe fn start(
+        &self,
+        to: &Cells<T>,
+        source: *const T,
+        inside: [Option<i32>; 2],
+        [part, parts]: [u32; 2],
+    ) {
         let ([rows, columns], [row_stride, column_stride]) = (W::SHAPE, W::STRIDES);
         address::in_shared(to.as_ptr());
         assert!(
@@ -177,12 +188,21 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
             "the destination of a window is too short or misaligned"
         );
         let (step, width) = (block().size() / W::SIDE_BY_SIDE, W::SIDE_BY_SIDE * Self::LEN);
-        for down in 0..rows / step {
+        let (downs, each) = (rows / step, (rows / step).div_ceil(parts as usize));
+        // What depends on the part is reckoned once and in 32 bits, in case it is not a constant.
+        let skipped = part * (each * step) as u32;
+        let rows_inside = inside[0].map(|rows| rows - skipped as i32);
+        let place = self.place + skipped * (row_stride * size_of::<T>()) as u32;
+        let mut source = source.wrapping_add(skipped as usize * self.pitch as usize);
+        for down in 0..each {
             unroll!();
+            if !downs.is_multiple_of(parts as usize) && part as usize * each + down >= downs {
+                break;
+            }
             for across in 0..columns / width {
                 unroll!();
                 let (row, column, len) = (down * step, across * width, Self::LEN as i32);
-                let present = match inside {
+                let present = match [rows_inside, inside[1]] {
                     [Some(rows), _] if row as i32 >= rows => 0,
                     [_, Some(columns)] => (columns - column as i32).clamp(0, len),
                     _ => len,
@@ -191,7 +211,7 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
                 // SAFETY: the piece is aligned and inside `to`, and its elements that are present
                 // are inside the strip.
                 unsafe {
-                    let to = to.as_ptr().byte_add(self.place as usize).add(offset);
+                    let to = to.as_ptr().byte_add(place as usize).add(offset);
                     Self::start_piece(to, source.wrapping_add(column), present as usize);
                 }
             }

@@ -16,8 +16,6 @@ use crate::matmul::{Accumulator, Scalar};
 pub trait Engine<T: Scalar> {
     /// The depth of one step.
     const STEP: usize;
-    /// The most steps that are unrolled. A loop that outgrows the instruction cache is far slower.
-    const UNROLLED: usize = 4;
     /// The oldest architecture that has it. Older ones use [`Cores`].
     const SINCE: Arch;
     /// Whether it loads from panels that lie either way. Its operands must then be aligned.
@@ -28,6 +26,16 @@ pub trait Engine<T: Scalar> {
     type Left: Copy;
     /// A lane's part of 8 columns of `B`, for one step.
     type Right: Copy;
+
+    /// The steps between two parts of a stage's copies, for a warp of this many units. They are
+    /// unrolled, and a loop that outgrows the instruction cache is far slower.
+    #[inline(always)]
+    fn group(_units: usize) -> usize {
+        1
+    }
+
+    /// Factors that add nothing.
+    fn zeros() -> (Self::Left, Self::Right);
 
     /// Loads the rows from `first` on, at the depth `k`.
     fn left<const LINES: usize, const DEPTH: usize, const UNITS: usize>(
@@ -90,6 +98,16 @@ impl<T: Scalar> Engine<T> for Cores {
     type Right = T::Sum;
 
     #[inline(always)]
+    fn group(units: usize) -> usize {
+        units / 4
+    }
+
+    #[inline(always)]
+    fn zeros() -> (Self::Left, Self::Right) {
+        ([T::Sum::ZERO; 4], T::Sum::ZERO)
+    }
+
+    #[inline(always)]
     fn left<const LINES: usize, const DEPTH: usize, const UNITS: usize>(
         panel: Panel<T, LINES, DEPTH>,
         first: usize,
@@ -131,8 +149,15 @@ impl<T: Scalar> Engine<T> for Cores {
 macro_rules! by_fragments {
     ($element:ty, $sum:ty, $step:literal) => {
         const STEP: usize = $step;
+        type Piece = Wide<$element>;
         type Left = mma::Left<$element, $step>;
         type Right = mma::Right<$element, $step>;
+
+        #[inline(always)]
+        fn zeros() -> (Self::Left, Self::Right) {
+            let zero = |_| <$element as warpsmith::Zeroable>::zeroed();
+            (mma::Left::from_fn(zero), mma::Right::from_fn(zero))
+        }
 
         #[inline(always)]
         fn multiply<const DOWN: usize, const ACROSS: usize>(
@@ -154,7 +179,6 @@ pub enum Doubles {}
 
 impl Engine<f64> for Doubles {
     const SINCE: Arch = Arch::SM_80;
-    type Piece = f64;
     by_fragments!(f64, f64, 4);
 
     #[inline(always)]
@@ -204,7 +228,6 @@ impl Half for Bf16 {
 
 impl<T: Half> Engine<T> for Halves {
     const SINCE: Arch = T::SINCE;
-    type Piece = Wide<T>;
     by_fragments!(T, f32, 16);
 
     #[inline(always)]

@@ -39,10 +39,12 @@ pub struct Panel<'a, T: Scalar, const LINES: usize, const DEPTH: usize> {
 impl<T: Scalar, const LINES: usize, const DEPTH: usize> Panel<'_, T, LINES, DEPTH> {
     const PITCH: usize = LINES + padding::<T>();
 
-    /// The elements of `N` lines from a multiple of `N` on, if each `k` has a row.
+    /// The elements of `N` lines from a multiple of `N` on.
     #[inline(always)]
     pub(super) fn get<const N: usize>(self, [line, k]: [usize; 2]) -> [T; N] {
-        if N == T::LANES {
+        if self.is_along {
+            from_fn(|i| self.cells.lanes().get((line + i) * (DEPTH + padding::<T>()) + k))
+        } else if N == T::LANES {
             let wide = [self.cells.get(k * (Self::PITCH / N) + line / N)];
             from_fn(|i| bytemuck::cast_slice(&wide)[i])
         } else {
@@ -91,6 +93,7 @@ const fn least(a: usize, b: usize) -> usize {
 /// The panels of an operand, by the copy that suits its layout.
 pub(super) enum Feed<'a, T: Scalar, N, const LINES: usize, const DEPTH: usize> {
     Across(Windows<'a, T, Across<Wide<T>, LINES, DEPTH>>),
+    /// Across, an element at a time.
     Unaligned(Windows<'a, T, Across<T, LINES, DEPTH>>),
     Along(Windows<'a, T, Along<N, LINES, DEPTH>>),
 }
@@ -106,12 +109,13 @@ macro_rules! with_windows {
     };
 }
 
-impl<'a, T: Scalar, N: Engine<T>, const LINES: usize, const DEPTH: usize>
+impl<'a, T: Tiled, N: Engine<T>, const LINES: usize, const DEPTH: usize>
     Feed<'a, T, N, LINES, DEPTH>
 {
-    /// The panels from a line and a `k` on, to this `depth`.
+    /// The panels from a line and a `k` on, to this `depth`. The last is started at once.
     #[inline(always)]
-    pub fn new(
+    pub fn start_last(
+        to: &Cells<T>,
         from: &'a [T],
         layout: Layout,
         [batch, line]: [usize; 2],
@@ -119,13 +123,13 @@ impl<'a, T: Scalar, N: Engine<T>, const LINES: usize, const DEPTH: usize>
     ) -> Self {
         let strip = &from[layout.index(batch, [line, k as usize])..];
         let (pitch, lines) = (layout.pitch as u32, (layout.shape()[0] - line) as u32);
-        // The host aligns the operands of an engine that transposes.
+        // The host aligns the operands of an element whose own engine transposes.
         if !layout.is_transposed {
-            Self::Along(Windows::new(strip, pitch, [lines, depth]))
-        } else if N::TRANSPOSES || layout.is_aligned(from) {
-            Self::Across(Windows::new(strip, pitch, [depth, lines]))
+            Self::Along(Windows::start_last(to, strip, pitch, [lines, depth]))
+        } else if T::Engine::TRANSPOSES || layout.is_aligned(from) {
+            Self::Across(Windows::start_last(to, strip, pitch, [depth, lines]))
         } else {
-            Self::Unaligned(Windows::new(strip, pitch, [depth, lines]))
+            Self::Unaligned(Windows::start_last(to, strip, pitch, [depth, lines]))
         }
     }
 
@@ -136,12 +140,12 @@ impl<'a, T: Scalar, N: Engine<T>, const LINES: usize, const DEPTH: usize>
     }
 
     #[inline(always)]
-    pub fn start_last(&self, to: &Cells<T>) {
-        with_windows!(self, windows => windows.start_last(to));
+    pub fn start_part(&self, to: &Cells<T>, part: u32, parts: u32) {
+        with_windows!(self, windows => windows.start_part(to, part, parts));
     }
 
     #[inline(always)]
-    pub fn start_next(&mut self, to: &Cells<T>) {
-        with_windows!(self, windows => windows.start_next(to));
+    pub fn advance(&mut self) {
+        with_windows!(self, windows => windows.advance());
     }
 }

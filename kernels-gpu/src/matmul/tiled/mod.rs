@@ -10,11 +10,12 @@ use core::array::from_fn;
 
 pub use engine::{Cores, Doubles, Engine, Halves};
 pub use tuning::{Tiled, Tuning};
+use warpsmith::arch::Arch;
 use warpsmith::prelude::*;
-use warpsmith::{Zeroable, arch};
+use warpsmith::{Zeroable, arch, async_copy};
 
-use self::feed::Feed;
-use self::ring::{Ring, stage_len};
+use self::feed::Feed::{Across, Along};
+use self::ring::Ring;
 use super::destination::{Destination, RUN};
 use super::{Epilogue, Finish, Job, Position};
 
@@ -119,48 +120,61 @@ impl<
         [warp / across * 16 * DOWN, warp % across * 8 * ACROSS]
     }
 
-    /// The main loop. Each step loads the next step's factors before it multiplies its own.
     #[inline(always)]
     fn multiply<T: Tiled, N: Engine<T>>(self, a: &[T], b: &[T]) -> Sums<T::Sum, DOWN, ACROSS> {
-        let Self { job, corner: Position { batch, row, column }, depth } = self;
-        let mut sums = [[[T::Sum::zeroed(); 4]; ACROSS]; DOWN];
-        let turns = depth[1].div_ceil(DEPTH as u32);
+        let Self { job, corner, depth } = self;
+        let (mut sums, turns) =
+            ([[[T::Sum::zeroed(); 4]; ACROSS]; DOWN], depth[1].div_ceil(DEPTH as u32));
         if turns == 0 {
             return sums;
         }
-        let [top, left] = Self::warp_corner();
         let cells = dynamic_shared!(Wide<T>);
-        let mut ring = Ring::<T, N, ROWS, COLUMNS, DEPTH, STAGES> {
-            cells: cells.slice(..STAGES * stage_len::<T>([ROWS, COLUMNS, DEPTH]) / T::LANES),
-            a: Feed::new(a, job.a, [batch, row], depth),
-            b: Feed::new(b, job.b.transposed(), [batch, column], depth),
+        let ring =
+            Ring::<T, N, ROWS, COLUMNS, DEPTH, STAGES>::begin(cells, [a, b], job, corner, depth);
+        // Branches in the main loop cost a tenth of its speed or more, so each of these arms gets a
+        // copy that knows its feeds. Turing's plain cores wait for their copies in any case.
+        let (left, right) = match (&ring.a, &ring.b) {
+            _ if !N::TRANSPOSES && !arch::has(Arch::SM_80) => {
+                Self::main_loop(ring, turns, &mut sums)
+            }
+            (Along(_), Along(_)) => Self::main_loop(ring, turns, &mut sums),
+            (Along(_), Across(_)) => Self::main_loop(ring, turns, &mut sums),
+            (Across(_), Along(_)) => Self::main_loop(ring, turns, &mut sums),
+            (Across(_), Across(_)) => Self::main_loop(ring, turns, &mut sums),
+            _ => Self::main_loop(ring, turns, &mut sums),
         };
+        N::multiply(&mut sums, left, right);
+        // The zeros after the last panels must land before the memory is used again.
+        async_copy::wait_all();
+        sums
+    }
 
-        let steps = DEPTH / N::STEP;
-        let unrolled = steps.min(N::UNROLLED);
-        let (mut stage, mut emptied) = (0, STAGES as u32 - 1);
-        ring.begin();
+    /// Each step multiplies the factors that the step before has loaded, so no wait leaves the
+    /// warp without work. It returns the last factors.
+    #[inline(always)]
+    fn main_loop<T: Tiled, N: Engine<T>>(
+        mut ring: Ring<T, N, ROWS, COLUMNS, DEPTH, STAGES>,
+        turns: u32,
+        sums: &mut Sums<T::Sum, DOWN, ACROSS>,
+    ) -> ([N::Left; DOWN], [N::Right; ACROSS]) {
+        let ([top, left], steps) = (Self::warp_corner(), N::group(DOWN * ACROSS));
+        let groups = (DEPTH / (N::STEP * steps)) as u32;
+        let mut factors = ([N::zeros().0; DOWN], [N::zeros().1; ACROSS]);
         for _ in 0..turns {
             unroll!(1);
             ring.wait();
-            let mut factors = ring.load(stage, [top, left, 0]);
-            ring.fill(emptied);
-            for group in 0..steps / unrolled {
-                unroll!(1);
-                for step in 1..unrolled + 1 {
+            for group in 0..groups {
+                ring.fill(group, groups);
+                for step in 0..steps {
                     unroll!();
-                    // The stage's last load is not needed, but a branch around it would cost more.
-                    let k = (group * unrolled + step) * N::STEP;
-                    let k = if step == unrolled { k % DEPTH } else { k };
-                    let next =
-                        if step < steps { ring.load(stage, [top, left, k]) } else { factors };
-                    N::multiply(&mut sums, factors.0, factors.1);
+                    let next = ring.load([top, left, (group as usize * steps + step) * N::STEP]);
+                    N::multiply(sums, factors.0, factors.1);
                     factors = next;
                 }
             }
-            (emptied, stage) = (stage, if stage + 1 == STAGES as u32 { 0 } else { stage + 1 });
+            ring.turn();
         }
-        sums
+        factors
     }
 
     /// Passes the sums through shared memory, some rows at a time, so that neighbouring threads
@@ -171,7 +185,7 @@ impl<
         sums: Sums<T::Sum, DOWN, ACROSS>,
         to: Destination<T, E>,
     ) {
-        let (rows, pitch) = (Self::TUNING.staged_rows::<T>(), COLUMNS + RUN);
+        let (rows, pitch) = (Self::TUNING.staged_rows::<T>(arch::capability()), COLUMNS + RUN);
         let staged = dynamic_shared!(T::Sum);
         let staged = staged.slice(..rows * pitch);
         let ([top, left], thread) = (Self::warp_corner(), block().rank() % Self::THREADS);

@@ -1,10 +1,11 @@
 //! The stages in shared memory, each a panel of `A` and one of `B`.
 
-use warpsmith::async_copy;
 use warpsmith::prelude::*;
+use warpsmith::{arch, async_copy};
 
 use super::feed::{Feed, panel_len};
 use super::{Engine, Tiled};
+use crate::matmul::{Job, Position};
 
 /// A block's stages, and the operands that fill them for the engine `N`.
 pub(super) struct Ring<
@@ -16,9 +17,18 @@ pub(super) struct Ring<
     const DEPTH: usize,
     const STAGES: usize,
 > {
-    pub cells: &'a Cells<Wide<T>>,
+    cells: &'a Cells<Wide<T>>,
+    /// The stage that is being multiplied, and the one before, which is being filled.
+    current: u32,
+    emptied: u32,
     pub a: Feed<'a, T, N, ROWS, DEPTH>,
     pub b: Feed<'a, T, N, COLUMNS, DEPTH>,
+}
+
+/// Before `sm_80` copies do not run ahead, so more than two stages would only take room.
+#[inline(always)]
+pub(super) const fn stages_on(capability: u32, most: usize) -> usize {
+    if capability >= 80 { most } else { 2 }
 }
 
 /// The elements of one stage.
@@ -37,41 +47,73 @@ impl<
     const STAGES: usize,
 > Ring<'a, T, N, ROWS, COLUMNS, DEPTH, STAGES>
 {
+    const STAGE: usize = stage_len::<T>([ROWS, COLUMNS, DEPTH]) / T::LANES;
+
     #[inline(always)]
-    fn stage(&self, stage: u32) -> (&'a Cells<Wide<T>>, &'a Cells<Wide<T>>) {
-        let (len, left) = (stage_len::<T>([ROWS, COLUMNS, DEPTH]), panel_len::<T>(ROWS, DEPTH));
-        let (len, left) = (len / T::LANES, left / T::LANES);
-        let cells = self.cells.slice((stage as usize).min(STAGES - 1) * len..);
-        (cells.slice(..left), cells.slice(left..len))
+    fn stages() -> usize {
+        stages_on(arch::capability(), STAGES)
     }
 
-    /// Starts filling all stages but one. The last panels come first, since they may be shallow,
-    /// and the main loop then has no need to ask.
+    /// Starts filling all stages but one, for the tile at `corner`.
     #[inline(always)]
-    pub fn begin(&mut self) {
-        let (a, b) = self.stage(0);
-        self.a.start_last(a.lanes());
-        self.b.start_last(b.lanes());
+    pub fn begin(
+        cells: &'a Cells<Wide<T>>,
+        [a, b]: [&'a [T]; 2],
+        job: Job,
+        corner: Position,
+        depth: [u32; 2],
+    ) -> Self {
+        let (cells, Position { batch, row, column }) =
+            (cells.slice(..Self::stages() * Self::STAGE), corner);
+        let (left, right) = Self::stage(cells, 0);
+        let a = Feed::start_last(left.lanes(), a, job.a, [batch, row], depth);
+        let b = Feed::start_last(right.lanes(), b, job.b.transposed(), [batch, column], depth);
         async_copy::commit();
-        for stage in 1..STAGES as u32 - 1 {
+        let mut ring = Self { cells, current: 0, emptied: 1, a, b };
+        while ring.emptied < Self::stages() as u32 - 1 {
             unroll!(1);
-            self.fill(stage);
+            ring.fill(0, 1);
+            ring.commit();
+            ring.emptied += 1;
         }
+        ring
     }
 
-    /// Starts a group of copies into a stage. It is empty if no panels are left.
     #[inline(always)]
-    pub fn fill(&mut self, stage: u32) {
-        let (a, b) = self.stage(stage);
-        self.a.start_next(a.lanes());
-        self.b.start_next(b.lanes());
+    fn stage(cells: &Cells<Wide<T>>, stage: u32) -> (&Cells<Wide<T>>, &Cells<Wide<T>>) {
+        let cells = cells.slice((stage as usize).min(Self::stages() - 1) * Self::STAGE..);
+        let left = panel_len::<T>(ROWS, DEPTH) / T::LANES;
+        (cells.slice(..left), cells.slice(left..Self::STAGE))
+    }
+
+    /// Starts one of several parts of the copies into the empty stage. After the last panels come zeros.
+    #[inline(always)]
+    pub fn fill(&self, part: u32, parts: u32) {
+        let (a, b) = Self::stage(self.cells, self.emptied);
+        self.a.start_part(a.lanes(), part, parts);
+        self.b.start_part(b.lanes(), part, parts);
+    }
+
+    /// Makes a group of the copies into a stage, and moves on to the next panels.
+    #[inline(always)]
+    fn commit(&mut self) {
+        self.a.advance();
+        self.b.advance();
         async_copy::commit();
     }
 
-    /// Waits until the oldest stage is full, and every warp has done with the one before.
+    /// Moves on, once all parts of the copies have been started.
+    #[inline(always)]
+    pub fn turn(&mut self) {
+        self.commit();
+        let next = if self.current + 1 == Self::stages() as u32 { 0 } else { self.current + 1 };
+        (self.emptied, self.current) = (self.current, next);
+    }
+
+    /// Waits until the current stage is full, and every warp has done with the one before.
     #[inline(always)]
     pub fn wait(&self) {
-        match STAGES {
+        match Self::stages() {
             2 => async_copy::wait::<0>(),
             3 => async_copy::wait::<1>(),
             _ => async_copy::wait::<2>(),
@@ -83,10 +125,9 @@ impl<
     #[inline(always)]
     pub fn load<const DOWN: usize, const ACROSS: usize>(
         &self,
-        stage: u32,
         [row, column, k]: [usize; 3],
     ) -> ([N::Left; DOWN], [N::Right; ACROSS]) {
-        let (a, b) = self.stage(stage);
+        let (a, b) = Self::stage(self.cells, self.current);
         (N::left(self.a.panel(a), row, k), N::right(self.b.panel(b), column, k))
     }
 }

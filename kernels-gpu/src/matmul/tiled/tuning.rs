@@ -2,7 +2,7 @@
 
 use warpsmith::{Bf16, F16};
 
-use super::ring::stage_len;
+use super::ring::{stage_len, stages_on};
 use super::{Cores, Doubles, Engine, Halves};
 use crate::matmul::Scalar;
 use crate::matmul::destination::RUN;
@@ -14,7 +14,7 @@ pub trait Tiled: Scalar {
     type Engine: Engine<Self>;
     /// The multiply-adds that a multiprocessor does in a cycle, roughly.
     const RATE: usize;
-    /// Tiles for small products and for large ones. Each fits the 64 KiB of a Turing card.
+    /// Tiles for small products and for large ones. The small one fits every card.
     const TUNING: Sizes<Tuning>;
 }
 
@@ -29,10 +29,10 @@ macro_rules! tunings {
 }
 
 tunings! {
-    f32: Cores, 128, ([64, 64, 16], [2, 8], 2), ([128, 128, 16], [4, 8], 2);
-    f64: Doubles, 128, ([64, 64, 16], [2, 4], 3), ([128, 128, 8], [2, 8], 3);
-    F16: Halves, 1024, ([64, 64, 32], [2, 4], 4), ([128, 128, 32], [4, 8], 3);
-    Bf16: Halves, 1024, ([64, 64, 32], [2, 4], 4), ([128, 128, 32], [4, 8], 3);
+    f32: Cores, 128, ([64, 64, 16], [2, 8], 3), ([128, 128, 16], [4, 8], 3);
+    f64: Doubles, 128, ([64, 64, 16], [2, 4], 3), ([128, 128, 16], [2, 8], 3);
+    F16: Halves, 1024, ([64, 64, 32], [2, 4], 4), ([256, 128, 32], [4, 8], 3);
+    Bf16: Halves, 1024, ([64, 64, 32], [2, 4], 4), ([256, 128, 32], [4, 8], 3);
 }
 
 /// How a block's tile is cut up.
@@ -68,21 +68,30 @@ impl Tuning {
 
     /// The rows of sums that pass through shared memory at a time: all, or one warp's.
     #[inline(always)]
-    pub(super) const fn staged_rows<T: Tiled>(self) -> usize {
+    pub(super) const fn staged_rows<T: Tiled>(self, capability: u32) -> usize {
         let all = self.tile[0];
-        if self.staged_bytes::<T>(all) <= self.ring_bytes::<T>() { all } else { 16 * self.units[0] }
+        if self.staged_bytes::<T>(all) <= self.ring_bytes::<T>(capability) {
+            all
+        } else {
+            16 * self.units[0]
+        }
     }
 
-    /// The shared memory of a block.
-    pub const fn shared_bytes<T: Tiled>(self) -> usize {
-        let (ring, staged) =
-            (self.ring_bytes::<T>(), self.staged_bytes::<T>(self.staged_rows::<T>()));
+    /// The shared memory of a block, on a card of this capability.
+    pub const fn shared_bytes_on<T: Tiled>(self, capability: u32) -> usize {
+        let staged = self.staged_bytes::<T>(self.staged_rows::<T>(capability));
+        let ring = self.ring_bytes::<T>(capability);
         if ring > staged { ring } else { staged }
     }
 
+    /// The most shared memory of a block, on any card.
+    pub const fn shared_bytes<T: Tiled>(self) -> usize {
+        self.shared_bytes_on::<T>(u32::MAX)
+    }
+
     #[inline(always)]
-    const fn ring_bytes<T: Tiled>(self) -> usize {
-        stage_len::<T>(self.tile) * self.stages * size_of::<T>()
+    const fn ring_bytes<T: Tiled>(self, capability: u32) -> usize {
+        stage_len::<T>(self.tile) * stages_on(capability, self.stages) * size_of::<T>()
     }
 
     #[inline(always)]
