@@ -2,6 +2,12 @@
 
 use warpsmith_build::{Arch, Builder};
 
+/// The others say what they require.
+const ADAPTING: &[&str] = &["::mma::", "::narrow"];
+
 fn main() {
-    Builder::this_package().arches([Arch::SM_75, Arch::SM_80, Arch::SM_90A]).embed();
+    Builder::this_package()
+        .arches([Arch::SM_75, Arch::SM_80, Arch::SM_90A])
+        .only_for(&[(Arch::SM_80, ADAPTING), (Arch::SM_90A, ADAPTING)])
+        .embed();
 }

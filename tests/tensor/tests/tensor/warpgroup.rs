@@ -173,3 +173,10 @@ fn a_block_must_be_whole_warpgroups() {
         ranks.to_vec()
     });
 }
+
+#[test]
+fn a_kernel_that_reaches_its_cluster_only_by_a_pipeline_ends_with_no_fence() {
+    let images = multiply().description().images;
+    let (_, ptx, _) = images.iter().find(|(arch, ..)| *arch == "sm_90a").unwrap();
+    assert!(ptx.contains("wgmma.mma_async") && !ptx.contains("fence.acq_rel.cluster"), "{ptx}");
+}
