@@ -52,9 +52,29 @@ pub trait Element: Pod + DeviceCopy {}
 
 impl<T: Pod + DeviceCopy> Element for T {}
 
-/// The traits that add the calls to a stream, and the operators.
-#[cfg(not(target_os = "cuda"))]
+/// The operators, the traits for rules of your own and, on the host, those that add the calls to a
+/// stream.
 pub mod prelude {
+    #[cfg(not(target_os = "cuda"))]
+    #[allow(unused_imports, reason = "with no feature there are none")]
+    pub use crate::calls::*;
+    #[cfg(feature = "elementwise")]
+    pub use crate::elementwise::Function;
+    #[cfg(feature = "histogram")]
+    pub use crate::histogram::Binning;
+    #[cfg(feature = "matmul")]
+    pub use crate::matmul::{Epilogue, Position};
+    pub use crate::operator::{Max, Min, Operator, Sum};
+    #[cfg(feature = "select")]
+    pub use crate::select::{Compare, Predicate};
+    #[cfg(feature = "sort")]
+    pub use crate::sort::Comparison;
+    #[cfg(feature = "stencil")]
+    pub use crate::stencil::{Diffusion, Stencil2d, Stencil3d};
+}
+
+#[cfg(not(target_os = "cuda"))]
+mod calls {
     #[cfg(feature = "elementwise")]
     pub use crate::elementwise::Elementwise;
     #[cfg(feature = "histogram")]
@@ -63,7 +83,6 @@ pub mod prelude {
     pub use crate::matmul::split::SplitMatmul;
     #[cfg(feature = "matmul")]
     pub use crate::matmul::{AsMatrix, AsMatrixMut, Matmul};
-    pub use crate::operator::{Max, Min, Operator, Sum};
     #[cfg(feature = "reduce")]
     pub use crate::reduce::Reduce;
     #[cfg(feature = "scan")]
@@ -71,9 +90,9 @@ pub mod prelude {
     #[cfg(feature = "segmented-reduce")]
     pub use crate::segmented_reduce::SegmentedReduce;
     #[cfg(feature = "select")]
-    pub use crate::select::{Compare, Select};
+    pub use crate::select::Select;
     #[cfg(feature = "sort")]
-    pub use crate::sort::{Comparison, Order, Sort, SortBy};
+    pub use crate::sort::{Order, Sort, SortBy};
     #[cfg(feature = "sparse")]
     pub use crate::sparse::Sparse;
     #[cfg(feature = "stencil")]

@@ -21,7 +21,7 @@ const RUN: usize = 4;
 pub const USEFUL: usize = SIDE - 2 * FUSED;
 
 /// How many planes ahead a block prefetches.
-const LEAD: u32 = 4;
+const LEAD: u32 = 2;
 
 /// A place that no plane has.
 const OUTSIDE: u32 = u32::MAX;
@@ -111,7 +111,8 @@ pub fn sweep_volume<S: Stencil3d>(
                     [stages[step][1], stages[step][2], from_fn(|i| from_fn(|dx| cell(i, dx)))];
                 stages[step] = window;
                 let plane = first.wrapping_add(turn).wrapping_sub(2 * step as u32 + 1);
-                let inner_plane = if step < steps { plane.wrapping_sub(1) } else { u32::MAX };
+                // To a step that is left out, no plane is an inner one.
+                let inner_plane = plane.wrapping_sub(if step < steps { 1 } else { 1 << 31 });
                 let mut run = [S::Cell::zeroed(); RUN];
                 for (i, cell) in run.iter_mut().enumerate() {
                     unroll!();
@@ -125,7 +126,7 @@ pub fn sweep_volume<S: Stencil3d>(
                     let to = to.slice(..to.len() as u32 as usize);
                     for (at, cell) in written.into_iter().zip(run) {
                         unroll!();
-                        if (at as usize) < to.len() {
+                        if at < to.len() as u32 {
                             to.set(at as usize, cell);
                         }
                     }

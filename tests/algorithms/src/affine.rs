@@ -2,10 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use warpsmith::DeviceCopy;
-use warpsmith_kernels::elementwise::Function;
-use warpsmith_kernels::histogram::Binning;
-use warpsmith_kernels::operator::Operator;
-use warpsmith_kernels::select::Predicate;
+use warpsmith_kernels::prelude::*;
 
 /// The map from `x` to `scale * x + shift`, composed of `steps` others.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Pod, Zeroable, DeviceCopy)]

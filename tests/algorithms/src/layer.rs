@@ -1,7 +1,7 @@
 //! An epilogue of a user's own.
 
 use warpsmith::DeviceCopy;
-use warpsmith_kernels::matmul::{Epilogue, Position};
+use warpsmith_kernels::prelude::*;
 
 /// Adds a bias that each element has to itself, so that any mix-up shows, and scales what is then
 /// negative by `slope`.

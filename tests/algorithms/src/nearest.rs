@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use warpsmith::DeviceCopy;
-use warpsmith_kernels::sort::Comparison;
+use warpsmith_kernels::prelude::*;
 
 /// A numbered point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, DeviceCopy)]

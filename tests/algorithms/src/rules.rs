@@ -1,7 +1,7 @@
 //! Stencil rules of a user's own.
 
 use warpsmith::DeviceCopy;
-use warpsmith_kernels::stencil::Stencil2d;
+use warpsmith_kernels::prelude::*;
 
 /// Weighs each cell of a 5 by 5 neighbourhood differently, so that any mix-up shows.
 #[derive(Clone, Copy, DeviceCopy)]
