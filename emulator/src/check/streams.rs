@@ -1,6 +1,12 @@
 //! The order among streams, as a vector clock for each.
 
+use std::collections::VecDeque;
+
 use crate::{Device, Stream};
+
+/// How many streams may be destroyed with work that the host has not waited for. Past that the
+/// oldest counts as finished, since every clock has a place for each of them.
+const MAX_UNFINISHED: usize = 256;
 
 /// For each stream, how many of its operations lie in the past.
 #[derive(Clone, Debug, Default)]
@@ -21,13 +27,14 @@ struct Queue {
     device: Device,
     /// Whether it is ordered with the default stream.
     blocking: bool,
-    destroyed: bool,
     now: Moment,
 }
 
 #[derive(Default)]
 pub(crate) struct StreamOrder {
     queues: Vec<Queue>,
+    /// Streams whose places are to be used again, oldest first.
+    destroyed: VecDeque<Stream>,
     /// The default stream of each device.
     pub defaults: Vec<Stream>,
     /// What the host has waited for.
@@ -36,12 +43,8 @@ pub(crate) struct StreamOrder {
 
 impl StreamOrder {
     pub fn create(&mut self, device: Device, blocking: bool) -> Stream {
-        let queue = Queue { device, blocking, destroyed: false, now: Moment::default() };
-        let is_spent = |stream: &Stream| {
-            let queue = &self.queues[stream.0];
-            queue.destroyed && queue.now.of(*stream) <= self.host.of(*stream)
-        };
-        let spent = (0..self.queues.len()).map(Stream).find(is_spent);
+        let queue = Queue { device, blocking, now: Moment::default() };
+        let spent = self.take_spent();
         match spent {
             Some(stream) => self.queues[stream.0] = queue,
             None => self.queues.push(queue),
@@ -49,8 +52,24 @@ impl StreamOrder {
         spent.unwrap_or(Stream(self.queues.len() - 1))
     }
 
+    /// A destroyed stream whose work is all in the host's past.
+    fn take_spent(&mut self) -> Option<Stream> {
+        if self.destroyed.len() > MAX_UNFINISHED {
+            let oldest = self.destroyed[0];
+            if !self.destroyed.iter().any(|&stream| self.is_finished(stream)) {
+                self.host.join(&self.queues[oldest.0].now);
+            }
+        }
+        let place = self.destroyed.iter().position(|&stream| self.is_finished(stream))?;
+        self.destroyed.remove(place)
+    }
+
+    fn is_finished(&self, stream: Stream) -> bool {
+        self.queues[stream.0].now.of(stream) <= self.host.of(stream)
+    }
+
     pub fn destroy(&mut self, stream: Stream) {
-        self.queues[stream.0].destroyed = true;
+        self.destroyed.push_back(stream);
     }
 
     pub fn device(&self, stream: Stream) -> Device {
@@ -86,5 +105,24 @@ impl StreamOrder {
     pub fn synchronize_device(&mut self, device: Device) {
         let queues = self.queues.iter().filter(|queue| queue.device == device);
         queues.for_each(|queue| self.host.join(&queue.now));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Device, MAX_UNFINISHED, StreamOrder};
+
+    #[test]
+    fn streams_destroyed_with_work_under_way_take_bounded_room() {
+        let mut order = StreamOrder::default();
+        let default = order.create(Device(0), true);
+        order.defaults.push(default);
+        for _ in 0..4 * MAX_UNFINISHED {
+            let stream = order.create(Device(0), false);
+            let end = order.advance(stream);
+            order.destroy(stream);
+            assert_eq!(end.of(stream), order.host.of(stream) + 1);
+        }
+        assert_eq!(order.queues.len(), MAX_UNFINISHED + 2);
     }
 }
