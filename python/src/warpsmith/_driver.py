@@ -30,12 +30,13 @@ class Device:
     def __init__(self, ordinal: int) -> None:
         call(cu.cuInit, 0)
         handle, attribute = call(cu.cuDeviceGet, ordinal), cu.CUdevice_attribute
-        major, minor, self.max_shared_bytes = (
+        major, minor, self.max_shared_bytes, self.multiprocessors = (
             call(cu.cuDeviceGetAttribute, which, handle)
             for which in (
                 attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
                 attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
                 attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
             )
         )
         self.capability: int = 10 * major + minor
@@ -139,6 +140,12 @@ class Function:
         self._values = ctypes.create_string_buffer(sum(sizes))
         starts = itertools.accumulate(sizes, initial=ctypes.addressof(self._values))
         self._pointers = (ctypes.c_void_p * (len(sizes) + 1))(*starts)
+
+    def resident_blocks(self, threads: int, shared_bytes: int) -> int:
+        occupancy = cu.cuOccupancyMaxActiveBlocksPerMultiprocessor
+        with self._card:
+            each = call(occupancy, self._handle, threads, shared_bytes)
+        return int(each * self._card.multiprocessors)
 
     def launch(self, shape: Shape, stream: int, values: bytes) -> None:
         if not self._card.is_current():

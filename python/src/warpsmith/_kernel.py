@@ -4,7 +4,7 @@ from typing import Any
 
 from ._errors import ArgumentError
 from ._frameworks import JAX, framework_of
-from ._grid import Extent, Grid
+from ._grid import Extent, Grid, grid_of
 from ._launcher import Launcher
 from ._params import ValueParam
 
@@ -33,15 +33,15 @@ class Kernel:
         Args:
             arguments: The Rust function's, in order.
             cover: A number of elements, or `(width, height[, depth])`, to start enough threads
-                for. By default it is the length of the longest `Each`.
+                for. By default it is the length of the longest `Each<T>` or `Each<T, N>`.
             blocks: The number of blocks, in place of `cover`.
             block: The threads in a block. By default it is the kernel's own shape, or 256.
             shared_bytes: The dynamic shared memory of a block.
         """
-        grid = DEFAULT_GRID
-        if not (cover is blocks is block is None and shared_bytes == 0):
-            grid = Grid(_frozen(cover), _frozen(blocks), _frozen(block), shared_bytes)
         try:
+            grid = DEFAULT_GRID
+            if not (cover is blocks is block is None and shared_bytes == 0):
+                grid = grid_of(cover, blocks, block, shared_bytes)
             written = self._launch(arguments, grid)
         except ArgumentError as error:
             raise ArgumentError(f"cannot launch `{self._launcher.entry.name}`: {error}") from None
@@ -74,7 +74,3 @@ class Kernel:
     def __repr__(self) -> str:
         entry = self._launcher.entry
         return f"{entry.name}({', '.join(map(str, entry.params))})"
-
-
-def _frozen(extent: Extent | list[int] | None) -> Extent | None:
-    return tuple(extent) if isinstance(extent, list) else extent

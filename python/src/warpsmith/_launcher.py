@@ -130,6 +130,11 @@ class Launcher:
         function = _driver.Function(card, image, entry, sizes)
         per_thread = min((p.per_thread for p in entry.params if p.per_thread), default=1)
         limits = Limits(
-            entry.block, entry.cluster, per_thread, function.max_threads, function.max_shared_bytes
+            entry.block,
+            entry.cluster,
+            per_thread,
+            function.max_threads,
+            function.max_shared_bytes,
+            function.resident_blocks if entry.is_cooperative else None,
         )
         return self._loaded.setdefault(ordinal, (function, limits))

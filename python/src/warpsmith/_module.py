@@ -40,8 +40,17 @@ def load(path: str | os.PathLike[str]) -> Module:
     pattern = f"{glob.escape(path.name)}.sm_*.ptx"
     files = [path] if path.suffix == ".ptx" else sorted(path.parent.glob(pattern))
     if not files:
-        raise LoadError(
-            f"there is no `{path}.sm_*.ptx`; give the folder and the crate's name, as in"
-            " `target/ptx/demo`, after `cargo warpsmith build-ptx`"
-        )
+        raise LoadError(f"there is no `{path}.sm_*.ptx`; {_advice(path)}")
     return Module([read_image(file) for file in files])
+
+
+def _advice(path: Path) -> str:
+    """Names the crates nearby: a file has `_` where its package's name has `-`."""
+    nearby = (path if path.is_dir() else path.parent).glob("*.sm_*.ptx")
+    stems = sorted({f"`{str(file).rpartition('.sm_')[0]}`" for file in nearby})
+    if stems:
+        return f"give {' or '.join(stems)}, or run `cargo warpsmith build-ptx`"
+    return (
+        "give the folder and the crate's name, as in `target/ptx/demo`, after"
+        " `cargo warpsmith build-ptx`"
+    )

@@ -4,6 +4,7 @@ import math
 import struct
 from array import array
 from collections.abc import Sequence
+from numbers import Complex, Real
 from typing import Any
 
 import ml_dtypes
@@ -20,6 +21,12 @@ DTYPES: dict[str, np.dtype[Any]] = {
     **{f"f{8 * size}": np.dtype(f"f{size}") for size in (2, 4, 8)},
 }
 
+FORMATS = {
+    "bool": "?",
+    **dict(zip(("i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"), "bhiqBHIQ", strict=True)),
+    **dict(zip(("f16", "f32", "f64"), "efd", strict=True)),
+}
+
 
 class ValueParam:
     """A number, an array of them, or the bytes of another type."""
@@ -30,6 +37,8 @@ class ValueParam:
         self._dtype = DTYPES.get(param.scalar)
         self._count = param.size // self._dtype.itemsize if self._dtype is not None else 0
         self._is_one_number = self._count == 1 and param.scalar not in ("bf16", "bool")
+        # Only in its standard sizes does `struct` refuse a float that is too large.
+        self._format = "<" + FORMATS.get(param.scalar, "") * self._count
 
     def encode(self, value: Any) -> bytes:
         if self._dtype is None:
@@ -38,17 +47,19 @@ class ValueParam:
             raise ArgumentError(f"`{self.param}` takes `bytes` of length {self.param.size}")
         try:
             if self._is_one_number and type(value) in (int, float):
-                return struct.pack(self._dtype.char, value)
+                return struct.pack(self._format, value)
             numbers = np.ravel(np.array(value, object)).tolist()
             if len(numbers) != self._count:
                 raise ValueError(f"it holds {self._count} numbers, not {len(numbers)}")
+            if any(isinstance(x, Complex) and not isinstance(x, Real) for x in numbers):
+                raise TypeError("it is complex")
             if self.param.scalar == "bf16":
-                return np.frombuffer(array("d", numbers)).astype(self._dtype).tobytes()
+                return _bfloats(numbers)
             if self.param.scalar == "bool" and not all(
                 isinstance(x, bool | np.bool_) for x in numbers
             ):
                 raise TypeError("it is not a bool")
-            return struct.pack(self._dtype.char * self._count, *numbers)
+            return struct.pack(self._format, *numbers)
         except (OverflowError, TypeError, ValueError, struct.error) as cause:
             raise ArgumentError(f"`{self.param}` cannot be {value!r}: {cause}") from cause
 
@@ -96,6 +107,15 @@ class ArrayParam:
                 f" {view.shape} and the strides {view.strides}; make a contiguous copy"
             )
         return extents, count * view.dtype.itemsize
+
+
+def _bfloats(numbers: list[Any]) -> bytes:
+    wide = np.frombuffer(array("d", numbers))
+    with np.errstate(over="ignore"):
+        narrow = wide.astype(DTYPES["bf16"])
+    if (np.isinf(narrow) & np.isfinite(wide)).any():
+        raise OverflowError("it is too large")
+    return narrow.tobytes()
 
 
 def _is_contiguous(shape: tuple[int, ...], strides: tuple[int, ...] | None) -> bool:

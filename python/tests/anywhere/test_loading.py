@@ -61,7 +61,10 @@ def test_wrong_ptx_gives_the_compilers_log(copied):
 
 def test_missing_files_are_named(copied):
     with pytest.raises(warpsmith.LoadError, match="build-ptx"):
-        warpsmith.load(copied.parent / "other")
+        warpsmith.load(copied.parent / "other" / "demo")
+    for near in (copied.parent, copied.parent / "other", copied.with_suffix("")):
+        with pytest.raises(warpsmith.LoadError, match=r"give `.*/a \[b\]`, or run"):
+            warpsmith.load(near)
     copied.with_suffix(".json").unlink()
     with pytest.raises(warpsmith.LoadError, match=r"cannot read .*json"):
         warpsmith.load(copied)

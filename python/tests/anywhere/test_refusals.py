@@ -27,6 +27,7 @@ def refused(reason):
         (lambda _: (1, [1.0], [1.0]), "takes an array on the GPU, not this list"),
         (lambda _: (1, np.ones(4, "f4"), np.ones(4, "f4")), "on the GPU, not this ndarray"),
         (lambda y: ("1", array([1] * 4, "f4"), y), "`a: f32` cannot be '1'"),
+        (lambda y: (1e39, array([1] * 4, "f4"), y), "`a: f32` cannot be 1e+39"),
         (lambda y: ((1, 2), array([1] * 4, "f4"), y), "holds 1 numbers, not 2"),
     ],
 )
@@ -39,13 +40,30 @@ def test_wrong_arguments_run_nothing(kernels, arguments, reason):
 
 
 @pytest.mark.parametrize(
-    ("place", "value"), [(0, 128), (0, 1.0), (2, 1), (3, -1), (4, "1"), (6, b"")]
+    ("place", "value"),
+    [
+        (0, 128),
+        (0, 1.0),
+        (2, 1),
+        (3, -1),
+        (4, "1"),
+        (4, 3.4e38),
+        (4, np.complex64(1j)),
+        (5, (0, 0, 1e39)),
+        (6, b""),
+    ],
 )
 def test_a_value_is_never_wrapped_or_truncated(kernels, place, value):
     arguments = [0, b"", False, 0, 0, (0, 0, 0), bytes(8), array([0] * 6, "f8")]
     arguments[place] = value
     with pytest.raises(warpsmith.ArgumentError):
         kernels["echo"](*arguments, blocks=1, block=1)
+
+
+def test_a_float_that_is_not_finite_still_fits(kernels):
+    out = array([0] * 6, "f8")
+    kernels["echo"](0, b"", False, 0, -np.inf, (0, 0, np.inf), bytes(8), out, blocks=1, block=1)
+    assert out.to_list()[3:5] == [-np.inf, np.inf]
 
 
 def test_shapes_and_alignment_suit_the_elements(kernels):
@@ -65,6 +83,11 @@ def test_shapes_and_alignment_suit_the_elements(kernels):
         ("count_shared", {"cover": 1, "blocks": 1}, "give either `cover`"),
         ("count_shared", {"blocks": 0}, "integers of at least 1"),
         ("count_shared", {"blocks": 1.5}, "integers of at least 1"),
+        ("count_shared", {"blocks": [[1]]}, "give 1 to 3 integers"),
+        ("count_shared", {"cover": np.ones(2, int)}, "give 1 to 3 integers"),
+        ("count_shared", {"blocks": 1, "shared_bytes": 1.5}, "is 1.5; give an integer"),
+        ("count_shared", {"blocks": 1, "shared_bytes": None}, "is None; give an integer"),
+        ("rotate_blocks", {"blocks": 1057}, "1057 blocks, and this card holds 1056 at once"),
         ("count_shared", {"blocks": [1, 2, 3, 4]}, "give 1 to 3 integers"),
         ("count_shared", {"blocks": (1, 65536)}, "beyond the limit"),
         ("count_shared", {"blocks": 1, "block": 32}, "compiled for blocks of (64, 1, 1)"),
