@@ -70,9 +70,7 @@ pub enum Error {
     BadInput { action: &'static str, reason: String },
 
     /// A buffer cannot be viewed in that shape.
-    #[error(
-        "the shape {shape:?} does not fit a buffer of {len} elements, or has too large an extent"
-    )]
+    #[error("cannot view {len} elements in the shape {shape:?}: {}", shape_fault(.shape, *.len))]
     WrongShape { shape: Vec<usize>, len: usize },
 
     /// A buffer cannot be given to a `TensorMap` in that layout.
@@ -148,6 +146,13 @@ pub enum Error {
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         std::fmt::Display::fmt(self, f)
+    }
+}
+
+fn shape_fault(shape: &[usize], len: usize) -> String {
+    match shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent)) {
+        Some(product) if product != len => format!("it has {product}"),
+        _ => "each extent must be below 2^32, and their product below 2^48".into(),
     }
 }
 

@@ -1,5 +1,5 @@
 use std::marker::PhantomData;
-use std::ops::RangeBounds;
+use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
 use super::{Access, Allocation, Claim, Touch};
@@ -46,10 +46,19 @@ impl<'a, T: DeviceCopy> View<'a, T> {
     /// The elements in `range`. Panics if it is out of bounds.
     #[track_caller]
     pub fn slice(self, range: impl RangeBounds<usize>) -> Self {
-        // A slice of `()` takes no memory, and checks the range with the usual messages.
-        let (units, end) = (&[(); usize::MAX][..self.len], range.end_bound().cloned());
-        let len = units[(range.start_bound().cloned(), end)].len();
-        let start = units[(std::ops::Bound::Unbounded, end)].len() - len;
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len,
+        };
+        // A slice of `()` takes no memory, and checks the range with the usual messages. Given a
+        // pair of bounds, it would name a line of `core` and not the caller's.
+        let len = [(); usize::MAX][..self.len][start..end].len();
         Self { address: self.address + (start * size_of::<T>()) as u64, len, ..self }
     }
 

@@ -57,9 +57,12 @@ fn unequal_lengths_are_named() {
 }
 
 #[test]
-#[should_panic(expected = "range end index 4 out of range for slice of length 3")]
-fn a_range_past_the_end_panics() {
-    let _ = gpu().zeros::<u8>(3).unwrap().slice(1..4);
+fn a_range_past_the_end_panics_at_the_callers_line() {
+    let said = test_support::in_own_process(|| {
+        std::panic::catch_unwind(|| gpu().zeros::<u8>(3).unwrap().slice(1..=3).len()).unwrap_err();
+    });
+    let message = "range end index 4 out of range for slice of length 3";
+    assert_mentions(said, &[&format!("panicked at {}:", file!()), message]);
 }
 
 #[test]

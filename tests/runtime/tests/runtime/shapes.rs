@@ -63,10 +63,14 @@ fn windows_of_a_plane() {
 #[test]
 fn the_host_refuses_a_shape_that_does_not_fit() {
     let gpu = gpu();
-    for (len, shape) in [(6, [2, 4]), (0, [1 << 32, 1 << 32]), (0, [0, usize::MAX])] {
+    for (len, shape, reason) in [
+        (6, [2, 4], "it has 8"),
+        (0, [1 << 32, 1 << 32], "below 2^32"),
+        (0, [0, usize::MAX], "below 2^32"),
+    ] {
         let mut out = gpu.zeros(len).unwrap();
         let error = gpu.launch(count_rows, Grid::blocks(1), (out.shaped_mut(shape),)).unwrap_err();
-        assert_mentions(error, &[&format!("{shape:?}"), &format!("{len} elements")]);
+        assert_mentions(error, &[&format!("{shape:?}"), &format!("{len} elements"), reason]);
     }
 }
 
