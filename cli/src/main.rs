@@ -1,6 +1,5 @@
 //! `cargo warpsmith`.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -24,7 +23,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cargo::Warpsmith(command) = Cargo::parse();
     cargo_warpsmith::finish(match command {
-        Command::Shared(command) => command.run(Path::new("Cargo.toml")),
+        Command::Shared(command) => command.run(&cargo_warpsmith::package::nearest_manifest()),
         Command::Bundle(bundle) => bundle.run(),
     })
 }

@@ -4,6 +4,13 @@ use std::path::{Path, PathBuf};
 
 use warpsmith_build::Builder;
 
+/// The `Cargo.toml` in the current folder or, as for cargo, the nearest one above it.
+pub fn nearest_manifest() -> PathBuf {
+    let depth = std::env::current_dir().map_or(1, |folder| folder.ancestors().count());
+    let above = |levels| PathBuf::from("../".repeat(levels) + "Cargo.toml");
+    (0..depth).map(above).find(|manifest| manifest.is_file()).unwrap_or_else(|| above(0))
+}
+
 /// A package and its features.
 #[derive(clap::Args)]
 pub struct PackageOptions {
@@ -22,6 +29,14 @@ pub struct PackageOptions {
 }
 
 impl PackageOptions {
+    /// The folder that the command counts as run in: from `src`, that of the package.
+    pub fn working_folder(&self) -> PathBuf {
+        match self.manifest_path {
+            Some(_) => PathBuf::new(),
+            None => nearest_manifest().with_file_name(""),
+        }
+    }
+
     /// A builder for the package.
     pub fn builder(self, default_manifest: &Path) -> Builder {
         Builder::new(self.manifest_path.as_deref().unwrap_or(default_manifest))

@@ -139,21 +139,23 @@ impl Profile {
     /// The program does not start or launches no kernel, or the JSON cannot be written.
     pub fn run(&self) -> Result<ExitCode> {
         let mut program = self.program.prepare()?;
-        // Opened first, so that a bad path does not cost a whole run.
-        let create = |path: &PathBuf| {
-            File::create(path).with_context(|| format!("cannot write {}", path.display()))
-        };
-        let json = self.json.as_ref().map(create).transpose()?;
+        // Tried first, so that a bad path does not cost a whole run. Earlier counts stay until
+        // there are new ones.
+        let cannot_write = |path: &Path| format!("cannot write {}", path.display());
+        if let Some(path) = &self.json {
+            File::options().append(true).create(true).open(path).context(cannot_write(path))?;
+        }
 
         let folder = tempfile::tempdir()?;
         let status = program.env("WARPSMITH_PROFILE", folder.path()).status();
         let status = status.with_context(|| self.program.cannot_run())?;
         let lines = gather(folder.path())?;
 
-        if let Some(mut file) = json {
-            writeln!(file, "{:#}", serde_json::json!({ "lines": lines }))?;
-        }
         if !lines.is_empty() {
+            if let Some(path) = &self.json {
+                let json = format!("{:#}\n", serde_json::json!({ "lines": lines }));
+                std::fs::write(path, json).context(cannot_write(path))?;
+            }
             report(&mut std::io::stdout().lock(), &lines, self.top.get())?;
         }
         let is_in_vain = status.success() && lines.is_empty();

@@ -44,6 +44,18 @@ fn mistakes_are_named() {
 }
 
 #[test]
+fn a_run_that_counts_nothing_keeps_the_earlier_counts() {
+    let scratch = Scratch::new();
+    scratch.write("counts.json", "earlier");
+    for program in ["./absent", "true", "false"] {
+        assert!(
+            !scratch.run(&["profile", "--json", "counts.json", "--", program]).status.success()
+        );
+        assert_eq!(scratch.read("counts.json"), "earlier");
+    }
+}
+
+#[test]
 fn the_profile_names_each_wasteful_line_and_adds_up_processes() {
     let scratch = Scratch::new().with_client();
     let twice = "./client 1 && ./client 1";

@@ -24,6 +24,18 @@ fn a_second_build_does_no_work_but_replaces_a_deleted_output() {
 }
 
 #[test]
+fn a_build_from_a_subfolder_writes_beside_the_others_and_names_those_left_over() {
+    let project = Project::new(&kernel_storing("7150"));
+    let first = succeed(&mut project.warpsmith("build-ptx --arch sm_75 --arch sm_90a"));
+    assert!(!first.stderr.contains("earlier build"), "{}", first.stderr);
+
+    project.write("src/lib.rs", &kernel_storing("7151"));
+    let second = succeed(project.warpsmith("build-ptx").current_dir(project.path("src")));
+    assert_mentions(second.stderr, &[".sm_90a.ptx` is from an earlier build", "--arch sm_90a"]);
+    assert_mentions(project.read(first.stdout.lines().next().unwrap()), &["7151"]);
+}
+
+#[test]
 fn every_input_gives_new_ptx() {
     let project = Project::new(&kernel_storing(
         "helper::value() + cfg!(feature = \"ten\") as u32 * 10 + cfg!(debug_assertions) as u32 * 20
