@@ -91,6 +91,17 @@ impl Target {
         );
         let ptx = String::from_utf8_lossy(bytes).into_owned();
         llvm!(core::LLVMDisposeMemoryBuffer(buffer));
-        module.check("emit PTX", false).map(|()| ptx)
+        module.check("emit PTX", false).map(|()| with_version_raised(ptx))
+    }
+}
+
+/// `mma` on 8-bit floats is the one instruction of the cards before Blackwell that came after PTX
+/// 8.0. Only a crate that uses it asks for a newer driver.
+fn with_version_raised(ptx: String) -> String {
+    let mut products = ptx.split("mma.sync.").skip(1).filter_map(|rest| rest.split(' ').next());
+    if products.any(|name| name.contains(".e4m3") || name.contains(".e5m2")) {
+        ptx.replacen(".version 8.0", ".version 8.4", 1)
+    } else {
+        ptx
     }
 }

@@ -103,12 +103,8 @@ impl<T: Tiled, E: Compiled<T>> Product<'_, T, E> {
             return Ok(());
         }
         with_aligned_inputs(stream, self, |product| {
-            run(
-                stream,
-                cut.pick(E::kernels().tiles),
-                product.tiled_plan(stream.properties(), cut),
-                product,
-            )
+            let plan = product.tiled_plan(stream.properties(), cut);
+            run(stream, cut.pick(E::kernels().tiles), plan, product)
         })
     }
 }
@@ -132,18 +128,26 @@ fn run<T: Tiled, E: Compiled<T>>(
     Ok(())
 }
 
-/// The tensor cores' loads, and the copy engine, move 16 aligned bytes at a time.
+/// The tensor cores' loads, and the copy engine, move 16 aligned bytes at a time. The plain cores
+/// only prefer that, and only for an input with a row for each `k`.
 pub(super) fn with_aligned_inputs<T: Tiled, E: Compiled<T>>(
     stream: &Stream,
     product: Product<T, E>,
     then: impl FnOnce(Product<T, E>) -> Result<()>,
 ) -> Result<()> {
-    if !T::Engine::TRANSPOSES || product.sizes()[2] == 0 {
-        return then(product);
-    }
+    /// From this size on, a copy costs the plain cores less than it gains.
+    const WORTH_A_COPY: usize = 512;
+
+    let (mut a, mut b, sizes) = (product.a, product.b, product.sizes());
+    let is_large = sizes.iter().all(|&size| size >= WORTH_A_COPY);
+    let is_wanted = |is_across| sizes[2] > 0 && (T::Engine::TRANSPOSES || (is_across && is_large));
     let (mut left, mut right) = (None, None);
-    let a = aligned(stream, E::kernels().align, product.a, &mut left)?;
-    let b = aligned(stream, E::kernels().align, product.b, &mut right)?;
+    if is_wanted(a.layout.is_transposed) {
+        a = aligned(stream, E::kernels().align, a, &mut left)?;
+    }
+    if is_wanted(!b.layout.is_transposed) {
+        b = aligned(stream, E::kernels().align, b, &mut right)?;
+    }
     then(Product { a, b, ..product })
 }
 

@@ -21,7 +21,7 @@ const JOIN_CYCLES: f64 = 5000.0;
 /// The bytes of partial sums that a multiprocessor writes and reads back in a cycle.
 const JOIN_RATE: f64 = 6.0;
 /// The part of the peak that each size of tile reaches.
-const EFFICIENCY: Sizes<f64> = Sizes { short: 0.7, long: 0.85 };
+const EFFICIENCY: Sizes<f64> = Sizes { short: 0.72, long: 0.82 };
 
 /// How the tiled kernels share out a product.
 #[derive(Clone, Copy, Debug)]

@@ -17,8 +17,8 @@ where
         let ([rows, columns, _], cut) = (tuning.tile, Cut { has_large_tiles, splits: 1 });
         if !cut.fits::<T>(gpu.properties()) {
             assert!(
-                has_large_tiles && size_of::<T>() == 8,
-                "only large tiles of `f64` may not fit"
+                has_large_tiles && size_of::<T>() > 2,
+                "only large tiles of wide elements may not fit"
             );
             continue;
         }

@@ -30,7 +30,7 @@ pub enum Multiplying {}
 /// | [`Tf32`] | 4, 8 | `f32` | `sm_80` |
 /// | `f64` | 4, 8 | `f64` | `sm_80`; one instruction from `sm_90` |
 /// | `i8`, `u8` | 16, 32 | `i32`, which wraps | `sm_80` |
-/// | [`E4m3`], [`E5m2`] | 32 | `f32` | `sm_89` |
+/// | [`E4m3`], [`E5m2`] | 32 | `f32` | `sm_89`, and driver 550 |
 #[diagnostic::on_unimplemented(
     message = "a warp cannot multiply `{Self}` at a depth of {K}",
     note = "the depth is 8 or 16 for 16-bit floats, 4 or 8 for `Tf32` and `f64`, 16 or 32 for \

@@ -207,12 +207,15 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
                     [_, Some(columns)] => (columns - column as i32).clamp(0, len),
                     _ => len,
                 };
+                // compute-sanitizer takes a copy that is cut short for a whole one, and the strip's
+                // last piece may end with its buffer.
+                let is_final = rows_inside == Some(row as i32 + 1) && present % len != 0;
                 let offset = row * row_stride + column * column_stride;
                 // SAFETY: the piece is aligned and inside `to`, and its elements that are present
                 // are inside the strip.
                 unsafe {
                     let to = to.as_ptr().byte_add(place as usize).add(offset);
-                    Self::start_piece(to, source.wrapping_add(column), present as usize);
+                    Self::start_piece(to, source.wrapping_add(column), present as usize, is_final);
                 }
             }
             source = source.wrapping_add(step * self.pitch as usize);
@@ -224,7 +227,7 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
     /// Both are aligned for a piece. `to` is one in shared cells, and `from` has `present` elements
     /// of one in global memory.
     #[inline(always)]
-    unsafe fn start_piece(to: *mut T, from: *const T, present: usize) {
+    unsafe fn start_piece(to: *mut T, from: *const T, present: usize, is_at_once: bool) {
         macro_rules! copy {
             ($cache:literal) => {
                 ptx!(
@@ -236,7 +239,7 @@ impl<'a, T: Pod, W: Walk<T>> Windows<'a, T, W> {
         }
         // SAFETY: the caller's promise.
         unsafe {
-            if size_of::<W::Piece>() < 4 || !arch::has(Arch::SM_80) {
+            if is_at_once || size_of::<W::Piece>() < 4 || !arch::has(Arch::SM_80) {
                 let mut piece = W::Piece::zeroed();
                 if present == Self::LEN {
                     piece = from.cast::<W::Piece>().read();

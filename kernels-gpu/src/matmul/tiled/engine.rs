@@ -134,7 +134,7 @@ impl<T: Scalar> Engine<T> for Cores {
     ) {
         to_and_fro(4 * DOWN, ACROSS, |row, column| {
             let sum = &mut sums[row / 4][column][row % 4];
-            *sum = sum.add_product(left[row / 4][row % 4], right[column]);
+            *sum = sum.add_product(right[column], left[row / 4][row % 4]);
         });
     }
 

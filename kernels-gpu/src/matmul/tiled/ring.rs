@@ -128,6 +128,7 @@ impl<
         [row, column, k]: [usize; 3],
     ) -> ([N::Left; DOWN], [N::Right; ACROSS]) {
         let (a, b) = Self::stage(self.cells, self.current);
-        (N::left(self.a.panel(a), row, k), N::right(self.b.panel(b), column, k))
+        let right = N::right(self.b.panel(b), column, k);
+        (N::left(self.a.panel(a), row, k), right)
     }
 }

@@ -64,6 +64,14 @@ fn every_element_and_depth_multiplies() {
     check(tiles_e4m3(), TILED, -3, E4m3::from_f32);
 }
 
+/// The emulator takes any instruction at any version, and NVIDIA's driver does not.
+#[test]
+fn eight_bit_floats_ask_for_the_ptx_that_has_them() {
+    let images = mma_e5m2().description().images;
+    let (_, ptx, _) = images.iter().find(|(arch, ..)| *arch == "sm_90a").unwrap();
+    assert!(ptx.contains(".version 8.4"));
+}
+
 #[test]
 fn turing_multiplies_f16() {
     in_own_process_with(
