@@ -18,6 +18,7 @@ const NEWER: &[(Arch, &[&str])] = &[
             "::scan::",
             "::segmented_reduce::",
             "::select::",
+            "::sort_",
             "::sparse::",
             "::transpose::",
         ],

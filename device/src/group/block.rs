@@ -30,6 +30,19 @@ impl Block {
         rank as usize
     }
 
+    /// [`rank`](Self::rank), which the compiler will not move out of a loop. Use it in a long loop
+    /// that spills registers because all that depends on the rank is worked out ahead of it.
+    #[inline(always)]
+    pub fn fresh_rank(self) -> usize {
+        let mut rank = self.rank() as u32;
+        // SAFETY: the instruction leaves its register as it is, so the rank stays below the size.
+        unsafe {
+            crate::ptx!("mov.u32 {0}, {0};", inout(reg32) rank, options(nomem, nostack));
+            core::hint::assert_unchecked(rank < self.size() as u32);
+        }
+        rank as usize
+    }
+
     /// How many threads the block has.
     #[inline(always)]
     pub fn size(self) -> usize {

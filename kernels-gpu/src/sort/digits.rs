@@ -9,8 +9,8 @@ use warpsmith::atomic::{Atomic, BlockScope};
 use warpsmith::prelude::*;
 
 use super::key::{Coding, Scale, Word};
-use super::tile::{Rows, THREADS, extremes};
-use super::work::{Cursors, Job, Plan};
+use super::tile::{Rows, THREADS, extremes, me};
+use super::work::{Job, Plan};
 
 /// The most digits of a split: one for each thread.
 pub(super) const DIGITS: usize = THREADS;
@@ -20,9 +20,6 @@ pub(super) const ROW: usize = DIGITS / 4;
 pub(super) const FEWEST_DIGITS: u32 = 8;
 const MOST_DIGITS: u32 = DIGITS as u32;
 
-/// Where one split is not enough, the next should need about this many digits.
-const NEXT_SPLIT: u32 = 200;
-
 #[derive(Clone, Copy)]
 pub(super) struct Digits<K> {
     range: [K; 2],
@@ -31,14 +28,32 @@ pub(super) struct Digits<K> {
 
 impl<K: Word> Digits<K> {
     #[inline(always)]
-    pub fn new(range: [K; 2], job: Job, level: u32, plan: &Plan) -> Self {
-        let leaves = job.len.div_ceil(plan.leaf_target);
-        let digits = match leaves {
-            _ if level >= plan.even_levels => MOST_DIGITS,
-            ..=MOST_DIGITS => leaves.max(FEWEST_DIGITS),
-            _ => (leaves / NEXT_SPLIT).clamp(NEXT_SPLIT / 2, MOST_DIGITS),
-        };
-        Self { range, scale: Scale::new(range, digits) }
+    pub fn new(range: [K; 2], count: u32) -> Self {
+        Self { range, scale: Scale::new(range, count) }
+    }
+
+    /// As many as should make leaves of a job.
+    #[inline(always)]
+    pub fn for_job(range: [K; 2], job: Job, is_clustered: bool, plan: &Plan) -> Self {
+        let leaves = if is_clustered { MOST_DIGITS } else { job.len.div_ceil(plan.leaf_target) };
+        Self::new(range, leaves.clamp(FEWEST_DIGITS, MOST_DIGITS))
+    }
+
+    /// With its range, this is all of it.
+    #[inline(always)]
+    pub fn scale_parts(self) -> [u32; 2] {
+        self.scale.parts()
+    }
+
+    #[inline(always)]
+    pub fn from_parts(range: [K; 2], scale: [u32; 2]) -> Self {
+        Self { range, scale: Scale::from_parts(range[0], scale) }
+    }
+
+    /// Whether no two words of the range share a digit.
+    #[inline(always)]
+    pub fn is_exact(self) -> bool {
+        self.scale.is_exact()
     }
 
     #[inline(always)]
@@ -46,10 +61,15 @@ impl<K: Word> Digits<K> {
         self.scale.bin(Ord::min(Ord::max(word, self.range[0]), self.range[1])) as usize
     }
 
+    #[inline(always)]
+    pub fn of_all<const N: usize>(self, words: [K; N]) -> [u32; N] {
+        words.map(|word| self.of(word) as u32)
+    }
+
     /// Whether any key can have this thread's digit.
     #[inline(always)]
     pub fn is_mine_used(self) -> bool {
-        block().rank() <= self.of(K::ONES)
+        me().thread <= self.of(K::ONES)
     }
 
     /// Whether all the keys with this digit are equal.
@@ -67,7 +87,7 @@ impl<K: Word> Digits<K> {
     pub fn totals(self, counts: &Cells<Wide<u32>>, job: Job, entry: u32) -> (u32, u32) {
         const GROUPS: usize = THREADS / ROW;
         let (wides, sums) = (dynamic_shared!(Wide<u32>), dynamic_shared!(u32));
-        let (thread, rows) = (block().rank(), job.chunks as usize);
+        let (thread, rows) = (me().thread, job.chunks as usize);
         let counts = counts.slice(job.first_chunk as usize * ROW..).slice(..rows * ROW);
         let mine = (entry - job.first_chunk) as usize * ROW;
         let (mut before, mut all) = ([0; 4], [0; 4]);
@@ -94,47 +114,52 @@ impl<K: Word> Digits<K> {
     }
 }
 
-/// The range of one key from each of as many strata as there are threads, a little widened.
-/// Every block finds the same for a segment.
+/// A key from this thread's stratum. Every block finds the same for a segment.
 #[inline(always)]
-pub(super) fn sample<K: Word>(keys: &Cells<K>, coding: Coding) -> [K; 2] {
-    let (thread, len) = (block().rank() as u64, keys.len() as u64);
-    let mixed = (thread + len).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let jitter = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 44;
-    let at = (((thread << 20 | jitter) * len) >> 20) as usize / THREADS;
-    let word = coding.encode(keys.get(at));
+pub(super) fn sampled_word<K: Word>(keys: &Cells<K>, coding: Coding) -> K {
+    coding.encode(keys.get(sampled_place(me().thread, THREADS, keys.len())))
+}
+
+/// The range of the threads' sampled words, a little widened.
+#[inline(always)]
+pub(super) fn range_of<K: Word>(word: K) -> [K; 2] {
     block().sync();
-    let [low, high] = extremes(word, word);
-    let margin = ((high - low) >> 8) | K::from(1);
+    widened(extremes(word, word), THREADS)
+}
+
+/// A place in one of `strata` equal parts of `len`, which follows no pattern that keys might.
+#[inline(always)]
+pub(super) fn sampled_place(stratum: usize, strata: usize, len: usize) -> usize {
+    let (stratum, len) = (stratum as u64, len as u64);
+    let mixed = (stratum + len).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let jitter = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 44;
+    (((stratum << 20 | jitter) * len) >> 20) as usize / strata
+}
+
+/// A sample's range, with room for the keys just outside it.
+#[inline(always)]
+pub(super) fn widened<K: Word>([low, high]: [K; 2], samples: usize) -> [K; 2] {
+    let margin = ((high - low) >> (samples.ilog2() - 2)) | K::from(1);
     let lowered = |word: K| word - Ord::min(word, margin);
     [lowered(low), lowered(high ^ K::ONES) ^ K::ONES]
 }
 
-/// Counts the digits of a chunk's keys into `row`, and into `cursors` those before each tile.
+/// Counts the digits of a chunk's keys into `row`.
 #[inline(always)]
 pub(super) fn count<K: Word, const N: usize>(
     mut keys: &Cells<K>,
     digits: Digits<K>,
     coding: Coding,
     row: &Cells<Wide<u32>>,
-    cursors: Option<Cursors>,
 ) {
     let (counters, wides) =
         (dynamic_shared!(atomic Atomic<u32, BlockScope>), dynamic_shared!(Wide<u32>));
-    let (counters, thread) = (&counters[..DIGITS], block().rank());
+    let (counters, thread) = (&counters[..DIGITS], me().thread);
     counters[thread].store(0, Relaxed);
     block().sync();
-    for tile in 0..keys.len().div_ceil(THREADS * N) as u32 {
+    while !keys.is_empty() {
         let rows = Rows::<N>::of(keys.len());
-        let loaded = rows.load(keys);
-        if let Some(cursors) = cursors {
-            block().sync();
-            if digits.is_mine_used() {
-                cursors.set(tile, counters[thread].load(Relaxed));
-            }
-            block().sync();
-        }
-        let words = coding.encode_all(loaded);
+        let words = coding.encode_all(rows.load(keys));
         rows.for_each(|row| _ = counters[digits.of(words[row])].fetch_add(1, Relaxed));
         keys = keys.slice(keys.len().min(THREADS * N)..);
     }

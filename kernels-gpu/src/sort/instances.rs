@@ -3,7 +3,15 @@
 use warpsmith::prelude::*;
 
 use super::kernels::radix_sort;
+use super::key::Coding;
+use super::levels::choose::choose_digits;
+use super::levels::leaves::sort_leaves;
+use super::levels::order::{check_order, order_tiles};
+use super::levels::sums::sum_runs;
+use super::pieces::merge_pieces;
 use super::segments::{sort_listed, sort_tiny};
+#[cfg(not(target_os = "cuda"))]
+use super::tile::Shape;
 
 #[cfg(not(target_os = "cuda"))]
 pub use host::{Instances, Kernels};
@@ -14,42 +22,44 @@ mod host {
     use warpsmith::{Cells, Kernel, Wide};
 
     use crate::sort::key::Coding;
+    use crate::sort::levels::{Bucket, Level, Split};
+    use crate::sort::pieces::MergeKernel;
     use crate::sort::segments::CLASSES;
+    use crate::sort::tile::Shape;
     use crate::sort::work::Plan;
 
+    type In<T> = &'static [T];
     type Out<T> = &'static Cells<T>;
-    type Counters = &'static [Atomic<u32>];
+    type Counters = In<Atomic<u32>>;
     type Jobs = Out<Wide<u32>>;
+    type Table = In<u32>;
 
     /// The kernels for words `K` and `V`, and the items that a thread of theirs holds.
     #[allow(clippy::type_complexity)]
+    #[derive(Clone, Copy)]
+    #[rustfmt::skip]
     pub struct Kernels<K: 'static, V: 'static> {
-        pub radix: Kernel<(
-            Out<K>,
-            Out<V>,
-            Out<K>,
-            Out<V>,
-            Counters,
-            Jobs,
-            Jobs,
-            Out<[K; 2]>,
-            Out<u32>,
-            Counters,
-            Plan,
+        pub radix: Kernel<(Out<K>, Out<V>, Out<K>, Out<V>, Counters, Jobs, Jobs, Out<[K; 2]>, Out<u16>, Counters, Plan)>,
+        pub tiny: Kernel<(Out<K>, Out<V>, Table, Counters, Jobs, Out<[u32; 2]>, [u32; CLASSES], Plan)>,
+        pub listed: Kernel<(Out<K>, Out<V>, In<[u32; 2]>, Table, Coding)>,
+        pub choose: Kernel<(
+            In<K>, Out<u32>, Out<Bucket>, Table, Out<K>, Out<Split>, Out<K>, Out<Bucket>, Level,
         )>,
-        pub tiny: Kernel<(
-            Out<K>,
-            Out<V>,
-            &'static [u32],
-            Counters,
-            Jobs,
-            Out<[u32; 2]>,
-            [u32; CLASSES],
-            Plan,
+        pub check: Kernel<(In<K>, Counters, Coding)>,
+        pub order: Kernel<(
+            Out<K>, Out<V>, Out<K>, Out<V>, Table, In<Bucket>, Table, In<Split>, In<K>, Out<u16>,
+            Level,
         )>,
-        pub listed: Kernel<(Out<K>, Out<V>, &'static [[u32; 2]], &'static [u32], Coding)>,
+        pub sums: Kernel<(
+            Counters, In<u16>, Out<u32>, Out<u32>, In<Bucket>, In<Split>, In<K>, Out<Bucket>, Jobs,
+            Level, Plan,
+        )>,
+        pub leaves: Kernel<(Out<K>, Out<V>, Out<K>, Out<V>, Table, In<Bucket>, Table, Level)>,
+        pub merge: MergeKernel<K, Coding>,
         pub leaf_items: usize,
         pub tile_items: usize,
+        pub order_shape: Shape,
+        pub leaf_shape: Shape,
     }
 
     /// A word that has kernels, alone or with values `V`.
@@ -59,26 +69,61 @@ mod host {
 }
 
 macro_rules! instances {
-    ($($radix:ident, $tiny:ident, $listed:ident: $key:ty, $value:ty, pairs $pairs:tt, leaf $leaf:tt, tile $tile:tt;)*) => {$(
+    ($(
+        $key:ident {$(
+            $name:ident: pairs $pairs:tt, leaf $leaf:tt, tile $tile:tt, moved $moved:tt,
+                order $threads:tt x $rows:tt in $registers:tt,
+                leaves $leaf_threads:tt x $leaf_rows:tt in $leaf_registers:tt;
+        )*}
+    )*) => {pastey::paste! {$(
         instance! {
-            pub $radix = radix_sort<$key, $value, $pairs, $leaf, $tile>;
-            pub $tiny = sort_tiny<$key, $value, $pairs>;
-            pub $listed = sort_listed<$key, $value, $pairs, $leaf>;
+            pub [<sort_choose_ $key>] = choose_digits<$key>;
+            pub [<sort_check_ $key>] = check_order<$key>;
+            pub [<sort_sums_ $key>] = sum_runs<$key>;
+            pub [<merge_pieces_ $key>] = merge_pieces<$key, Coding>;
         }
-
-        #[cfg(not(target_os = "cuda"))]
-        impl Instances<$value, $pairs> for $key {
-            fn kernels() -> Kernels<$key, $value> {
-                Kernels { radix: $radix(), tiny: $tiny(), listed: $listed(), leaf_items: $leaf, tile_items: $tile }
+        $(
+            instance! {
+                pub [<radix_ $name>] = radix_sort<$key, u32, $pairs, $leaf, $tile, $moved>;
+                pub [<sort_tiny_ $name>] = sort_tiny<$key, u32, $pairs>;
+                pub [<sort_listed_ $name>] = sort_listed<$key, u32, $pairs, $leaf>;
+                pub [<sort_order_ $name>] = order_tiles<$key, u32, $pairs, $threads, $rows, $registers>;
+                pub [<sort_leaves_ $name>] =
+                    sort_leaves<$key, u32, $pairs, $leaf_threads, $leaf_rows, $leaf_registers>;
             }
-        }
-    )*};
+
+            #[cfg(not(target_os = "cuda"))]
+            impl Instances<u32, $pairs> for $key {
+                fn kernels() -> Kernels<$key, u32> {
+                    Kernels {
+                        radix: [<radix_ $name>](),
+                        tiny: [<sort_tiny_ $name>](),
+                        listed: [<sort_listed_ $name>](),
+                        choose: [<sort_choose_ $key>](),
+                        check: [<sort_check_ $key>](),
+                        order: [<sort_order_ $name>](),
+                        sums: [<sort_sums_ $key>](),
+                        leaves: [<sort_leaves_ $name>](),
+                        merge: [<merge_pieces_ $key>](),
+                        leaf_items: $leaf,
+                        tile_items: $tile,
+                        order_shape: Shape { threads: $threads, rows: $rows },
+                        leaf_shape: Shape { threads: $leaf_threads, rows: $leaf_rows },
+                    }
+                }
+            }
+        )*
+    )*}};
 }
 
-// Each fits in 64 registers, and in the 64 KiB of shared memory that sm_75 has.
+// Each fits in the 64 KiB of shared memory that sm_75 has.
 instances! {
-    sort_32, sort_tiny_32, sort_listed_32: u32, u32, pairs false, leaf 15, tile 14;
-    sort_64, sort_tiny_64, sort_listed_64: u64, u32, pairs false, leaf 11, tile 8;
-    sort_32_32, sort_tiny_32_32, sort_listed_32_32: u32, u32, pairs true, leaf 13, tile 10;
-    sort_64_32, sort_tiny_64_32, sort_listed_64_32: u64, u32, pairs true, leaf 9, tile 6;
+    u32 {
+        keys_32: pairs false, leaf 15, tile 14, moved 8, order 512 x 16 in 64, leaves 256 x 21 in 64;
+        pairs_32: pairs true, leaf 11, tile 10, moved 6, order 256 x 22 in 128, leaves 512 x 11 in 64;
+    }
+    u64 {
+        keys_64: pairs false, leaf 11, tile 10, moved 6, order 256 x 20 in 128, leaves 256 x 13 in 64;
+        pairs_64: pairs true, leaf 7, tile 6, moved 4, order 256 x 14 in 128, leaves 512 x 7 in 64;
+    }
 }

@@ -1,26 +1,31 @@
 //! The radix sort: one cooperative kernel that splits segments until they fit on chip.
 
-use core::sync::atomic::Ordering::Relaxed;
-
-use warpsmith::WARP_SIZE;
 use warpsmith::atomic::Atomic;
 use warpsmith::prelude::*;
 
 use super::digits::{self, Digits, ROW};
 use super::key::Word;
-use super::on_chip;
-use super::scatter::{Tiles, scatter};
-use super::tile::{Columns, THREADS, part, sum_below};
-use super::work::{Cursors, Job, Lists, Plan, my_entries};
+use super::scatter::scatter;
+use super::tile::{Columns, Rows, THREADS, me, part, sum_below};
+use super::work::{Job, Lists, Plan, my_entries};
+use super::{on_chip, one_split};
 use crate::Element;
 
 /// Sorts the whole of `keys`, or the segments in the first level's lists.
 ///
-/// Each level moves its segments between the caller's buffers and the spare ones, and leaves end
-/// in the caller's. A thread holds `LEAF` items of a leaf, and `TILE` items in a split.
+/// A short whole tries [`one_split`] first. Otherwise each level moves its segments between the
+/// caller's buffers and the spare ones, and leaves end in the caller's. A thread holds `LEAF` items
+/// of a leaf, `TILE` in that one split, and `MOVED`, which is no more, in a level.
 #[kernel(block = THREADS, min_blocks = 2)]
 #[allow(clippy::too_many_arguments)]
-pub fn radix_sort<K: Word, V: Element, const PAIRS: bool, const LEAF: usize, const TILE: usize>(
+pub fn radix_sort<
+    K: Word,
+    V: Element,
+    const PAIRS: bool,
+    const LEAF: usize,
+    const TILE: usize,
+    const MOVED: usize,
+>(
     keys: &Cells<K>,
     values: &Cells<V>,
     spare_keys: &Cells<K>,
@@ -29,14 +34,20 @@ pub fn radix_sort<K: Word, V: Element, const PAIRS: bool, const LEAF: usize, con
     jobs: &Cells<Wide<u32>>,
     counts: &Cells<Wide<u32>>,
     ranges: &Cells<[K; 2]>,
-    cursors: &Cells<u32>,
-    tickets: &[Atomic<u32>],
+    ends: &Cells<u16>,
+    zeros: &[Atomic<u32>],
     plan: Plan,
 ) {
     let home = Columns::<K, V, PAIRS> { keys, values };
     let spare = Columns { keys: spare_keys, values: spare_values };
+    if !plan.is_whole && Lists::of_level(0, counters, jobs, &plan).counts() == (0, 0) {
+        return;
+    }
+    if plan.ways > 0 && one_split::sort::<K, V, PAIRS, LEAF, TILE>(home, spare, ends, zeros, &plan)
+    {
+        return;
+    }
     let whole = Job::new(0, keys.len() as u32, &plan);
-    let tile = (THREADS * TILE) as u32;
     for level in 0.. {
         let is_home = level % 2 == 0;
         let (from, to) = if is_home { (home, spare) } else { (spare, home) };
@@ -45,12 +56,7 @@ pub fn radix_sort<K: Word, V: Element, const PAIRS: bool, const LEAF: usize, con
         let is_listed = level > 0 || !plan.is_whole;
         let (chunks, leaves) =
             if is_listed { lists.counts() } else { (whole.chunks, u32::from(whole.chunks == 0)) };
-        let is_clustered = level >= plan.even_levels as usize;
-        let shares_tiles = plan.shares_tiles && !is_clustered;
-        let chunk_of = |job: Job, entry| match shares_tiles {
-            true => job.chunk(entry, tile),
-            false => job.chunk(entry, WARP_SIZE as u32),
-        };
+        let is_clustered = level > 0;
         let job_of = |entry| if is_listed { lists.chunk(entry) } else { whole };
 
         for entry in my_entries(leaves) {
@@ -69,74 +75,37 @@ pub fn radix_sort<K: Word, V: Element, const PAIRS: bool, const LEAF: usize, con
         }
         for entry in my_entries(chunks) {
             let job = job_of(entry);
-            let range = digits::sample(part(from.keys, job.start, job.len), plan.coding);
-            if block().rank() == 0 {
+            let word = digits::sampled_word(part(from.keys, job.start, job.len), plan.coding);
+            let range = digits::range_of(word);
+            if me().thread == 0 {
                 ranges.set(entry as usize, range);
             }
-            let ((start, len), row) = (chunk_of(job, entry), counts.slice(entry as usize * ROW..));
-            let digits = Digits::new(range, job, level as u32, &plan);
-            let cursors = shares_tiles.then(|| Cursors::new(cursors, job, start, tile));
-            digits::count::<K, TILE>(
-                part(from.keys, start, len),
-                digits,
-                plan.coding,
-                row,
-                cursors,
-            );
+            let ((start, len), row) = (job.chunk(entry), counts.slice(entry as usize * ROW..));
+            let digits = Digits::for_job(range, job, is_clustered, &plan);
+            digits::count::<K, MOVED>(part(from.keys, start, len), digits, plan.coding, row);
         }
         grid().sync();
 
-        // Shared tiles move in a second step, once every chunk has placed its own.
-        for step in 0..1 + u32::from(shares_tiles) {
-            unroll!(1);
-            for entry in my_entries(chunks) {
-                let job = job_of(entry);
-                let digits = Digits::new(ranges.get(entry as usize), job, level as u32, &plan);
-                let ticket = &tickets[job.first_chunk as usize];
-                let (tiles, start, len) = if step == 1 {
-                    (
-                        Tiles::Shared(ticket, Cursors::new(cursors, job, job.start, tile)),
-                        job.start,
-                        job.len,
-                    )
-                } else {
-                    let (before, bucket_len) = digits.totals(counts, job, entry);
-                    let bucket_start = job.start + sum_below(bucket_len);
-                    let is_sorted = digits.is_one_key(block().rank());
-                    let is_constant = block().any(is_sorted && bucket_len == job.len);
-                    let (start, len) = chunk_of(job, entry);
-                    if entry == job.first_chunk && block().rank() == 0 {
-                        ticket.store(if is_constant { job.len.div_ceil(tile) } else { 0 }, Relaxed);
-                    }
-                    if is_constant {
-                        if !is_home {
-                            copy::<K, V, PAIRS, TILE>(from.part(start, len), to.part(start, len));
-                        }
-                        continue;
-                    }
-                    if entry == job.first_chunk {
-                        next.push_buckets(
-                            bucket_start,
-                            bucket_len,
-                            is_sorted && !is_home,
-                            is_clustered,
-                            &plan,
-                        );
-                    }
-                    if shares_tiles {
-                        if digits.is_mine_used() {
-                            Cursors::new(cursors, job, start, tile)
-                                .shift(len.div_ceil(tile), bucket_start + before);
-                        }
-                        continue;
-                    }
-                    (Tiles::Own(bucket_start + before), start, len)
-                };
-                let (from, to) = (from.part(start, len), to.part(0, keys.len() as u32));
-                scatter::<K, V, TILE, PAIRS>(from, to, digits, plan.coding, tiles);
+        for entry in my_entries(chunks) {
+            let job = job_of(entry);
+            let digits = Digits::for_job(ranges.get(entry as usize), job, is_clustered, &plan);
+            let (before, bucket_len) = digits.totals(counts, job, entry);
+            let bucket_start = job.start + sum_below(bucket_len);
+            let (is_sorted, (start, len)) = (digits.is_one_key(me().thread), job.chunk(entry));
+            if block().any(is_sorted && bucket_len == job.len) {
+                if !is_home {
+                    copy::<K, V, PAIRS, MOVED>(from.part(start, len), to.part(start, len));
+                }
+                continue;
             }
-            grid().sync();
+            if entry == job.first_chunk {
+                let is_done = is_sorted && !is_home;
+                next.push_buckets(bucket_start, bucket_len, is_done, is_clustered, &plan);
+            }
+            let (from, to) = (from.part(start, len), to.part(0, keys.len() as u32));
+            scatter::<K, V, MOVED, PAIRS>(from, to, digits, plan.coding, bucket_start + before);
         }
+        grid().sync();
     }
 }
 
@@ -149,6 +118,8 @@ fn copy<K: Element, V: Element, const PAIRS: bool, const N: usize>(
     let len = from.keys.len() as u32;
     for done in (0..len).step_by(THREADS * N) {
         let [from, to] = [from, to].map(|side| side.part(done, len - done));
-        from.copy_equal::<N>(to, from.keys.get(0));
+        let rows = Rows::<N>::of(from.keys.len());
+        let (keys, values) = from.load(rows);
+        to.store(rows, keys, values);
     }
 }

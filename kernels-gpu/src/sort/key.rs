@@ -5,6 +5,8 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Shl, Shr, Sub};
 use warpsmith::prelude::*;
 use warpsmith::{Number, Pod};
 
+use super::merge::Comparison;
+
 /// The unsigned integer that the kernels sort in place of every key of its width.
 pub trait Word:
     Number
@@ -12,6 +14,7 @@ pub trait Word:
     + DeviceCopy
     + Ord
     + From<u32>
+    + Into<u64>
     + Add<Output = Self>
     + Sub<Output = Self>
     + Shl<u32, Output = Self>
@@ -57,7 +60,8 @@ macro_rules! words {
             }
 
             #[inline(always)]
-            fn bits_from(self, shift: u32) -> u32 { self.wrapping_shr(shift) as u32
+            fn bits_from(self, shift: u32) -> u32 {
+                self.wrapping_shr(shift) as u32
             }
         }
     )*};
@@ -80,6 +84,9 @@ pub struct Coding {
 }
 
 impl Coding {
+    /// For keys that are words already.
+    pub(super) const NONE: Self = Self { always: 0, if_negative: 0 };
+
     #[inline(always)]
     pub(super) fn encode<K: Word>(self, key: K) -> K {
         self.turn_negative(key) ^ K::truncated(self.always)
@@ -107,6 +114,13 @@ impl Coding {
     }
 }
 
+impl<K: Word> Comparison<K> for Coding {
+    #[inline(always)]
+    fn less(&self, a: &K, b: &K) -> bool {
+        self.encode(*a) < self.encode(*b)
+    }
+}
+
 /// Cuts a range of words into up to `1 << BITS` bins of equal width.
 #[derive(Clone, Copy)]
 pub(super) struct Scale<K, const BITS: u32> {
@@ -125,6 +139,17 @@ impl<K: Word, const BITS: u32> Scale<K, BITS> {
         let shift = (K::WIDTH - Self::KEPT).saturating_sub((high - low).headroom());
         let steps = (high - low).bits_from(shift) + 1;
         Self { low, shift, factor: (bins << (32 - BITS)).wrapping_sub(1) / steps }
+    }
+
+    /// All of it but the start of its range.
+    #[inline(always)]
+    pub fn parts(self) -> [u32; 2] {
+        [self.shift, self.factor]
+    }
+
+    #[inline(always)]
+    pub fn from_parts(low: K, [shift, factor]: [u32; 2]) -> Self {
+        Self { low, shift, factor }
     }
 
     /// The bin of a word of the range.

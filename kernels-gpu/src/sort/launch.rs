@@ -3,6 +3,7 @@ use warpsmith::{Error, Result};
 
 use super::instances::Instances;
 use super::key::{Coding, Word};
+use super::pieces::{Pieces, offsets_in_piece};
 use super::schedule::Schedule;
 use crate::Element;
 
@@ -46,12 +47,42 @@ keys! {
     isize as u64: true, false;
 }
 
+/// A type of the segments' offsets: `u32`, or `u64` to reach keys past `u32::MAX`.
+pub trait Offset: Element {
+    #[doc(hidden)]
+    fn segments(offsets: View<'_, Self>) -> Segments<'_>;
+}
+
+/// What is to be sorted apart.
+#[derive(Clone, Copy)]
+pub enum Segments<'a> {
+    Whole,
+    Narrow(View<'a, u32>),
+    Wide(View<'a, u64>),
+}
+
+impl Offset for u32 {
+    fn segments(offsets: View<'_, Self>) -> Segments<'_> {
+        Segments::Narrow(offsets)
+    }
+}
+
+impl Offset for u64 {
+    fn segments(offsets: View<'_, Self>) -> Segments<'_> {
+        Segments::Wide(offsets)
+    }
+}
+
 /// Radix sorts on a stream, in place.
 ///
 /// Floats sort as by `total_cmp`: negative NaNs, numbers with -0 before +0, then positive NaNs.
-/// A call refuses over `u32::MAX` keys. Its scratch is a copy of the data, and up to two bytes
-/// a key more. A value is any plain type with the size and alignment of `u32`.
+/// A call's scratch is a copy of the data, and up to two bytes a key more. Over `u32::MAX` keys
+/// are sorted in pieces and merged, which is slower. A value is any plain type with the size and
+/// alignment of `u32`.
 pub trait Sort {
+    #[doc(hidden)]
+    fn sorter(&self) -> Sorter<'_>;
+
     /// Sorts `keys`, the smallest first.
     fn sort<'a, K: SortKey>(&self, keys: impl Into<ViewMut<'a, K>>) -> Result<()> {
         self.sort_in_order(keys, Order::Ascending)
@@ -62,7 +93,9 @@ pub trait Sort {
         &self,
         keys: impl Into<ViewMut<'a, K>>,
         order: Order,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        self.sorter().keys(keys.into(), Segments::Whole, order)
+    }
 
     /// Sorts `keys` and moves each value with its key. It is stable.
     fn sort_pairs<'a, K: SortKey, V: Element>(
@@ -70,104 +103,118 @@ pub trait Sort {
         keys: impl Into<ViewMut<'a, K>>,
         values: impl Into<ViewMut<'a, V>>,
         order: Order,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        self.sorter().pairs(keys.into(), values.into(), Segments::Whole, order)
+    }
 
     /// Sorts `keys[offsets[i]..offsets[i + 1]]` for each `i`, and leaves other keys alone.
     ///
     /// Offsets that decrease or pass the end make a kernel panic, with a message that says which.
-    fn sort_segments<'a, K: SortKey>(
+    fn sort_segments<'a, K: SortKey, O: Offset>(
         &self,
         keys: impl Into<ViewMut<'a, K>>,
-        offsets: impl Into<View<'a, u32>>,
+        offsets: impl Into<View<'a, O>>,
         order: Order,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        self.sorter().keys(keys.into(), O::segments(offsets.into()), order)
+    }
 
     /// [`sort_segments`](Self::sort_segments) for pairs. It is stable.
-    fn sort_pair_segments<'a, K: SortKey, V: Element>(
+    fn sort_pair_segments<'a, K: SortKey, V: Element, O: Offset>(
         &self,
         keys: impl Into<ViewMut<'a, K>>,
         values: impl Into<ViewMut<'a, V>>,
-        offsets: impl Into<View<'a, u32>>,
+        offsets: impl Into<View<'a, O>>,
         order: Order,
-    ) -> Result<()>;
+    ) -> Result<()> {
+        self.sorter().pairs(keys.into(), values.into(), O::segments(offsets.into()), order)
+    }
+}
+
+/// A stream, and the choices that otherwise only very long inputs reach, for tests to set.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Sorter<'a> {
+    pub stream: &'a Stream,
+    /// The most items that are sorted at once.
+    pub longest_piece: u32,
+    /// The levels of lean kernels, if not those that the length calls for.
+    pub levels: Option<u32>,
 }
 
 impl Sort for Stream {
-    fn sort_in_order<'a, K: SortKey>(
-        &self,
-        keys: impl Into<ViewMut<'a, K>>,
-        order: Order,
-    ) -> Result<()> {
-        of_keys(self, keys.into(), &mut self.scratch(0)?, order)?.sort_whole()
-    }
-
-    fn sort_pairs<'a, K: SortKey, V: Element>(
-        &self,
-        keys: impl Into<ViewMut<'a, K>>,
-        values: impl Into<ViewMut<'a, V>>,
-        order: Order,
-    ) -> Result<()> {
-        of_pairs(self, keys.into(), values.into(), order)?.sort_whole()
-    }
-
-    fn sort_segments<'a, K: SortKey>(
-        &self,
-        keys: impl Into<ViewMut<'a, K>>,
-        offsets: impl Into<View<'a, u32>>,
-        order: Order,
-    ) -> Result<()> {
-        of_keys(self, keys.into(), &mut self.scratch(0)?, order)?.sort_segments(offsets.into())
-    }
-
-    fn sort_pair_segments<'a, K: SortKey, V: Element>(
-        &self,
-        keys: impl Into<ViewMut<'a, K>>,
-        values: impl Into<ViewMut<'a, V>>,
-        offsets: impl Into<View<'a, u32>>,
-        order: Order,
-    ) -> Result<()> {
-        of_pairs(self, keys.into(), values.into(), order)?.sort_segments(offsets.into())
+    fn sorter(&self) -> Sorter<'_> {
+        Sorter { stream: self, longest_piece: u32::MAX, levels: None }
     }
 }
 
-fn of_keys<'a, K: SortKey>(
-    stream: &'a Stream,
-    keys: ViewMut<'a, K>,
-    no_values: &'a mut Buffer<u32>,
-    order: Order,
-) -> Result<Schedule<'a, K::Word, u32, false>> {
-    schedule(stream, keys, no_values.into(), order)
+impl Sort for Sorter<'_> {
+    fn sorter(&self) -> Sorter<'_> {
+        *self
+    }
 }
 
-fn of_pairs<'a, K: SortKey, V: Element>(
-    stream: &'a Stream,
-    keys: ViewMut<'a, K>,
-    values: ViewMut<'a, V>,
-    order: Order,
-) -> Result<Schedule<'a, K::Word, u32, true>> {
-    Error::check_lengths("sort pairs", ("`keys`", keys.len()), ("`values`", values.len()))?;
-    schedule(stream, keys, values.cast(), order)
+impl Sorter<'_> {
+    fn keys<K: SortKey>(self, keys: ViewMut<K>, segments: Segments, order: Order) -> Result<()> {
+        self.run::<K, false>(keys, self.stream.scratch(0)?.slice_mut(..), segments, order)
+    }
+
+    fn pairs<K: SortKey, V: Element>(
+        self,
+        keys: ViewMut<K>,
+        values: ViewMut<V>,
+        segments: Segments,
+        order: Order,
+    ) -> Result<()> {
+        Error::check_lengths("sort pairs", ("`keys`", keys.len()), ("`values`", values.len()))?;
+        self.run::<K, true>(keys, values.cast(), segments, order)
+    }
+
+    fn run<K: SortKey<Word: Instances<u32, PAIRS>>, const PAIRS: bool>(
+        self,
+        keys: ViewMut<K>,
+        values: ViewMut<u32>,
+        segments: Segments,
+        order: Order,
+    ) -> Result<()> {
+        let (stream, total, coding) = (self.stream, keys.len(), coding::<K>(order));
+        let (kernels, no_offsets) =
+            (<K::Word as Instances<u32, PAIRS>>::kernels(), stream.scratch(0)?);
+        let (mut items, mut values, mut longest) = (keys.cast(), values, self.longest_piece);
+        if let Segments::Narrow(_) = segments {
+            // These offsets reach no further than one piece.
+            let reach = u32::MAX as usize;
+            let reached = (total.min(reach), values.len().min(reach));
+            (items, values) = (items.split_at(reached.0).0, values.split_at(reached.1).0);
+            longest = u32::MAX;
+        }
+        let offsets = if let Segments::Wide(all) = segments { all } else { no_offsets.slice(..) };
+        if matches!(segments, Segments::Wide(_)) && offsets.len() < 2 {
+            return Ok(());
+        }
+        let pieces = Pieces { stream, items, values, offsets };
+        pieces.sort(longest, (kernels.merge, coding), |start, keys, values| {
+            let len = keys.len() as u32;
+            let schedule = Schedule::<_, _, PAIRS> { stream, kernels, keys, values, coding };
+            match segments {
+                Segments::Whole => schedule.sort_whole(self.levels),
+                Segments::Narrow(offsets) => schedule.sort_segments(offsets),
+                Segments::Wide(offsets) => {
+                    let mut inside = stream.scratch(offsets.len())?;
+                    let arguments = (offsets, &mut inside, start as u64, len, total as u64);
+                    stream.launch(offsets_in_piece(), Grid::cover(offsets.len()), arguments)?;
+                    schedule.sort_segments(inside.slice(..))
+                }
+            }
+        })
+    }
 }
 
-fn schedule<'a, K: SortKey<Word: Instances<u32, PAIRS>>, const PAIRS: bool>(
-    stream: &'a Stream,
-    keys: ViewMut<'a, K>,
-    values: ViewMut<'a, u32>,
-    order: Order,
-) -> Result<Schedule<'a, K::Word, u32, PAIRS>> {
-    check_count(keys.len())?;
+fn coding<K: SortKey>(order: Order) -> Coding {
     let sign = 1 << (K::Word::WIDTH - 1);
     let reversal = if order == Order::Descending { u64::MAX } else { 0 };
-    let coding = Coding {
+    Coding {
         always: reversal ^ if K::IS_SIGNED { sign } else { 0 },
         if_negative: if K::HAS_MAGNITUDE { sign - 1 } else { 0 },
-    };
-    let kernels = <K::Word as Instances<u32, PAIRS>>::kernels();
-    Ok(Schedule { stream, kernels, keys: keys.cast(), values, coding })
-}
-
-/// Places are 32 bits wide.
-pub(super) fn check_count(len: usize) -> Result<()> {
-    let reason = || format!("there are {len} items, and the limit is {}", u32::MAX);
-    u32::try_from(len).map(drop).map_err(|_| Error::BadInput { action: "sort", reason: reason() })
+    }
 }

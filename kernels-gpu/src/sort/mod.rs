@@ -1,11 +1,13 @@
 //! Radix sorts of keys, pairs and segments, and a merge sort by a comparison.
 
 mod digits;
+mod gather;
 mod instances;
 mod kernels;
 mod key;
 #[cfg(not(target_os = "cuda"))]
 mod launch;
+mod levels;
 #[doc(hidden)]
 pub mod merge;
 #[cfg(not(target_os = "cuda"))]
@@ -13,15 +15,19 @@ mod merge_launch;
 mod merge_path;
 mod network;
 mod on_chip;
+mod one_split;
+#[doc(hidden)]
+pub mod pieces;
 mod scatter;
 #[cfg(not(target_os = "cuda"))]
 mod schedule;
 mod segments;
+mod stage;
 mod tile;
 mod work;
 
 #[cfg(not(target_os = "cuda"))]
-pub use launch::{Order, Sort, SortKey};
+pub use launch::{Offset, Order, Sort, SortKey, Sorter};
 pub use merge::Comparison;
 #[cfg(not(target_os = "cuda"))]
 pub use merge_launch::{HasMergeSort, MergeKernels, SortBy};
@@ -50,12 +56,17 @@ macro_rules! merge_sorts {
             [<$name _ $kernel>] = $crate::sort::merge::$kernel<
                 $element, $comparison, { $crate::sort::merge::merge_items::<$element>() }
             >;
-        )*}
+        )*
+            [<$name _merge_pieces>] = $crate::sort::pieces::merge_pieces<$element, $comparison>;
+        }
 
         #[cfg(not(target_os = "cuda"))]
         impl $crate::sort::HasMergeSort<$element> for $comparison {
             fn kernels() -> $crate::sort::MergeKernels<$element, Self> {
-                $crate::sort::MergeKernels { $($kernel: [<$name _ $kernel>]()),* }
+                $crate::sort::MergeKernels {
+                    $($kernel: [<$name _ $kernel>](),)*
+                    merge_pieces: [<$name _merge_pieces>](),
+                }
             }
         }
     }};

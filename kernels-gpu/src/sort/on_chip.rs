@@ -13,20 +13,23 @@ use warpsmith::prelude::*;
 
 use super::key::{Coding, Scale, Word};
 use super::merge_path::Runs;
-use super::network;
-use super::tile::{Columns, Rows, THREADS, extremes, sum_below, within};
+use super::network::{self, Given};
+use super::tile::{Columns, Rows, THREADS, extremes, me, sum_below, within};
 
 const BINS_PER_THREAD: usize = 8;
 const BIN_BITS: u32 = (THREADS * BINS_PER_THREAD).ilog2();
 const TAG_BITS: u32 = 13;
-/// The rounds of windows before merging takes over. Odd, as a merge starts from unshifted ones.
-const ROUNDS: usize = 3;
 
-/// The shared memory for each thread. Bins, keys and values take turns ahead of the tags.
-pub(super) const fn bytes_per_thread<K, V>(items: usize, pairs: bool) -> usize {
-    let widest =
-        if pairs && size_of::<V>() > size_of::<K>() { size_of::<V>() } else { size_of::<K>() };
-    items * (widest + if pairs { size_of::<u16>() } else { 0 })
+/// The shared memory for each thread in which bins and words take turns. Values and tags follow.
+const fn word_bytes<K>(rows: usize) -> usize {
+    let (words, bins) = (rows * size_of::<K>(), BINS_PER_THREAD * size_of::<u32>());
+    if words > bins { words } else { bins }
+}
+
+#[cfg(not(target_os = "cuda"))]
+pub(super) const fn shared_bytes<K, V>(pairs: bool, shape: super::tile::Shape) -> usize {
+    let rest = if pairs { size_of::<V>() + size_of::<u16>() } else { 0 };
+    shape.threads * word_bytes::<K>(shape.rows) + shape.items() * rest
 }
 
 /// A key's word, and its tag.
@@ -43,8 +46,11 @@ fn less<K: Word>(a: &Tagged<K>, b: &Tagged<K>) -> bool {
 
 /// Sorts a thread's own items. Without `PAIRS` the tags are ignored.
 #[inline(always)]
-pub(super) fn sort_tagged<K: Word, const N: usize, const PAIRS: bool>(items: &mut [Tagged<K>; N]) {
-    network::sort(items, |a, b| match PAIRS {
+pub(super) fn sort_tagged<K: Word, const N: usize, const PAIRS: bool>(
+    items: &mut [Tagged<K>; N],
+    given: Given,
+) {
+    network::sort(items, given, |a, b| match PAIRS {
         true if less(&b, &a) => (b, a),
         true => (a, b),
         false => ((Ord::min(a.0, b.0), 0), (Ord::max(a.0, b.0), 0)),
@@ -94,48 +100,60 @@ pub(super) fn sort<K: Word, V: Pod, const N: usize, const PAIRS: bool>(
     to: Columns<K, V, PAIRS>,
     coding: Coding,
 ) {
-    let (len, capacity) = (from.keys.len(), block().size() * N);
-    let (words, halves, staged_values) =
-        (dynamic_shared!(K), dynamic_shared!(u16), dynamic_shared!(V));
-    let tags_end = block().size() * bytes_per_thread::<K, V>(N, PAIRS) / size_of::<u16>();
-    let tags = if PAIRS { halves.slice(tags_end - capacity..tags_end) } else { halves };
+    let (keys, values) = from.load(Rows::<N>::of(from.keys.len()));
+    sort_loaded(keys, values, to, coding);
+}
+
+/// [`sort`] for the threads' rows of as many items as `to` has.
+#[inline(always)]
+pub(super) fn sort_loaded<K: Word, V: Pod, const N: usize, const PAIRS: bool>(
+    keys: [K; N],
+    values: [V; N],
+    to: Columns<K, V, PAIRS>,
+    coding: Coding,
+) {
+    let (len, capacity) = (to.keys.len(), block().size() * N);
+    assert!(!PAIRS || capacity < 1 << TAG_BITS, "a tag cannot number so many items");
+    let (words, halves, staged) = (dynamic_shared!(K), dynamic_shared!(u16), dynamic_shared!(V));
+    let values_at = block().size() * word_bytes::<K>(N);
+    let tags_at = (values_at + capacity * size_of::<V>()) / size_of::<u16>();
+    let staged =
+        if PAIRS { staged.slice(values_at / size_of::<V>()..).slice(..capacity) } else { staged };
+    let tags = if PAIRS { halves.slice(tags_at..).slice(..capacity) } else { halves };
     let stage = Stage::<K, PAIRS> { words: words.slice(..capacity), tags };
 
-    let rows = Rows::<N>::of(len);
-    let words = coding.encode_all(rows.load(from.keys));
+    let (rows, words) = (Rows::<N>::of(len), coding.encode_all(keys));
     let (mut low, mut high) = (K::ONES, K::from(0));
     rows.for_each(|row| (low, high) = (Ord::min(low, words[row]), Ord::max(high, words[row])));
     block().sync();
     clear_bins();
     let [low, high] = extremes(low, high);
     if low == high {
-        return from.copy_equal::<N>(to, coding.decode(low));
+        return to.store(rows, [coding.decode(low); N], values);
     }
-    let places = place_by_bin(&words, rows, [low, high]);
-    let load_values = || if PAIRS { rows.load(from.values) } else { [V::zeroed(); N] };
-    let (values, sorted, tags): ([V; N], [K; N], [u32; N]);
-    if PAIRS && (high - low).headroom() > TAG_BITS {
+    if PAIRS {
+        rows.store(staged, |row| values[row]);
+    }
+    let (sorted, tags): ([K; N], [u32; N]);
+    if PAIRS && (high - low).headroom() >= TAG_BITS {
         // The tags fit below the bits that differ, so the pairs sort as fast as keys alone.
-        let joined = |row: usize| (words[row] - low) << TAG_BITS | K::from(rows.place(row));
+        let joined = from_fn(|row| (words[row] - low) << TAG_BITS | K::from(rows.place(row)));
+        let range = [K::from(0), (high - low) << TAG_BITS | K::from((1 << TAG_BITS) - 1)];
+        let places = place_by_bin(&joined, rows, range);
         let stage = Stage::<K, false> { words: stage.words, tags: stage.tags };
-        finish(stage, len, rows, places, joined);
-        values = load_values();
+        finish(stage, len, rows, places, |row| joined[row]);
         let joined = rows.load(stage.words);
         sorted = joined.map(|word| low + (word >> TAG_BITS));
         tags = joined.map(|word| word.bits_from(0) % (1 << TAG_BITS));
     } else {
+        let places = place_by_bin(&words, rows, [low, high]);
         finish(stage, len, rows, places, |row| words[row]);
-        values = load_values();
         sorted = rows.load(stage.words);
         tags = if PAIRS { rows.load(stage.tags).map(u32::from) } else { [0; N] };
     }
     let sorted = coding.decode_all(sorted);
     rows.store(to.keys, |row| sorted[row]);
     if PAIRS {
-        let staged = staged_values.slice(..capacity);
-        block().sync();
-        rows.store(staged, |row| values[row]);
-        block().sync();
         rows.store(to.values, |row| staged.get(within(tags[row], capacity)));
     }
 }
@@ -149,12 +167,11 @@ fn finish<K: Word, const N: usize, const PAIRS: bool>(
     places: [u32; N],
     word: impl Fn(usize) -> K,
 ) {
-    const { assert!(THREADS * N <= 1 << TAG_BITS, "a tag cannot number so many items") };
     let capacity = stage.words.len();
     rows.for_each(|row| stage.set(within(places[row], capacity), (word(row), rows.place(row))));
     // A window may reach past the end, where it must find items that sort last.
-    if block().rank() < N && len + block().rank() < capacity {
-        stage.set(len + block().rank(), (K::ONES, u16::MAX.into()));
+    if me().thread < N && len + me().thread < capacity {
+        stage.set(len + me().thread, (K::ONES, u16::MAX.into()));
     }
     block().sync();
     if !sort_windows::<K, N, PAIRS>(stage, len) {
@@ -166,7 +183,7 @@ fn finish<K: Word, const N: usize, const PAIRS: bool>(
 macro_rules! my_bins {
     ($name:ident) => {
         let all = dynamic_shared!(Wide<u32>);
-        let $name = all.slice(block().rank() * 2..block().rank() * 2 + 2);
+        let $name = all.slice(me().thread * 2..me().thread * 2 + 2);
     };
 }
 
@@ -182,8 +199,11 @@ fn place_by_bin<K: Word, const N: usize>(words: &[K; N], rows: Rows<N>, range: [
     let (count, bins) =
         (block().size() * BINS_PER_THREAD, dynamic_shared!(atomic Atomic<u32, BlockScope>));
     let (bins, scale) = (&bins[..count], Scale::<K, BIN_BITS>::new(range, count as u32));
-    let bin = |row: usize| &bins[within(scale.bin(words[row]), count)];
-    rows.for_each(|row| _ = bin(row).fetch_add(1, Relaxed));
+    // A bin and a rank in it share a register.
+    let ranked = rows.map(|row, has| {
+        let bin = within(scale.bin(if has { words[row] } else { words[0] }), count);
+        bins[bin].fetch_add(has.into(), Relaxed) << BIN_BITS | bin as u32
+    });
     block().sync();
 
     my_bins!(mine);
@@ -197,40 +217,52 @@ fn place_by_bin<K: Word, const N: usize>(words: &[K; N], rows: Rows<N>, range: [
         mine.set(half, Wide(starts));
     }
     block().sync();
-    let mut places = [0; N];
-    rows.for_each(|row| places[row] = bin(row).fetch_add(1, Relaxed));
+    let start_of = |ranked: u32| bins[within(ranked % (1 << BIN_BITS), count)].load(Relaxed);
+    let place = |ranked: u32| start_of(ranked) + (ranked >> BIN_BITS);
+    let places = if rows.has(0) { ranked.map(place) } else { ranked };
     block().sync();
     places
 }
 
-/// Sorts windows of `N`, shifted by half in every other round. Says whether that sorted all.
+/// Sorts windows of `N`, then windows between those, then if need be the first again. Says
+/// whether that sorted all.
 #[inline(always)]
 fn sort_windows<K: Word, const N: usize, const PAIRS: bool>(
     stage: Stage<K, PAIRS>,
     len: usize,
 ) -> bool {
-    for round in 0..ROUNDS {
-        unroll!(1);
-        let start = block().rank() * N + round % 2 * (N / 2);
-        if start < len && start + N <= stage.words.len() {
-            let window = stage.window::<N>(start);
-            let mut items: [_; N] = from_fn(|at| window.get(at));
-            sort_tagged::<K, N, PAIRS>(&mut items);
-            window.set_all(items);
-        }
-        block().sync();
-        let falls = || (1..len).contains(&start) && less(&stage.get(start), &stage.get(start - 1));
-        if round > 0 && !block().any(falls()) {
-            return true;
-        }
+    let own = me().thread * N;
+    let falls = |at: usize| (1..len).contains(&at) && less(&stage.get(at), &stage.get(at - 1));
+    sort_window::<K, N, PAIRS>(stage, len, own, Given::Nothing);
+    sort_window::<K, N, PAIRS>(stage, len, own + N / 2, Given::LongThenShort);
+    if !block().any(falls(own + N / 2)) {
+        return true;
     }
-    false
+    sort_window::<K, N, PAIRS>(stage, len, own, Given::ShortThenLong);
+    !block().any(falls(own))
+}
+
+/// It ends in a barrier.
+#[inline(always)]
+fn sort_window<K: Word, const N: usize, const PAIRS: bool>(
+    stage: Stage<K, PAIRS>,
+    len: usize,
+    start: usize,
+    given: Given,
+) {
+    if start < len && start + N <= stage.words.len() {
+        let window = stage.window::<N>(start);
+        let mut items: [_; N] = from_fn(|at| window.get(at));
+        sort_tagged::<K, N, PAIRS>(&mut items, given);
+        window.set_all(items);
+    }
+    block().sync();
 }
 
 /// Merges sorted windows of `N`.
 #[inline(always)]
 fn merge_windows<K: Word, const N: usize, const PAIRS: bool>(stage: Stage<K, PAIRS>, len: u32) {
-    let (start, mut doublings) = ((block().rank() * N) as u32, 0);
+    let (start, mut doublings) = ((me().thread * N) as u32, 0);
     let item = |at: u32| stage.get(within(at, stage.words.len()));
     while (N as u32) << doublings < len {
         let mut items = [(K::ONES, 0); N];

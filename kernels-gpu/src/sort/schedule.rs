@@ -7,9 +7,10 @@ use super::digits::{DIGITS, FEWEST_DIGITS, ROW};
 use super::instances::Kernels;
 use super::key::{Coding, Word};
 use super::segments::{CLASSES, TINY, TINY_THREADS, class_limit};
-use super::tile::THREADS;
+use super::tile::{Shape, THREADS};
 use super::work::{COUNTERS, Plan};
-use super::{on_chip, scatter};
+use super::{on_chip, one_split, stage};
+use crate::zeros::with_zeros;
 
 struct Tuning {
     /// A block is not worth starting for fewer keys.
@@ -18,16 +19,10 @@ struct Tuning {
     leaf_percent: usize,
     /// More balance the blocks' loads better, and each costs a sample and a row of counts.
     chunks_per_block: usize,
-    /// The bytes of L2 that each place being written needs, with all that passes between its stores.
-    cache_per_front: usize,
 }
 
-const TUNING: Tuning = Tuning {
-    fewest_keys_per_block: 2048,
-    leaf_percent: 92,
-    chunks_per_block: 8,
-    cache_per_front: 1280,
-};
+const TUNING: Tuning =
+    Tuning { fewest_keys_per_block: 2048, leaf_percent: 90, chunks_per_block: 8 };
 
 /// One sort, of up to `u32::MAX` keys.
 pub(super) struct Schedule<'a, K: 'static, V: 'static, const PAIRS: bool> {
@@ -39,20 +34,21 @@ pub(super) struct Schedule<'a, K: 'static, V: 'static, const PAIRS: bool> {
 }
 
 /// The radix kernel's launch, and its lists.
-struct Splitting {
+pub(super) struct Splitting {
     grid: Grid,
-    plan: Plan,
-    counters: Buffer<u32>,
-    jobs: Buffer<Wide<u32>>,
+    pub plan: Plan,
+    pub counters: Buffer<u32>,
+    pub jobs: Buffer<Wide<u32>>,
 }
 
 impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
-    pub fn sort_whole(self) -> Result<()> {
-        if self.keys.len() < 2 {
-            return Ok(());
+    pub fn sort_whole(mut self, levels: Option<u32>) -> Result<()> {
+        let one_level = DIGITS * self.longest_way();
+        match self.keys.len() {
+            ..2 => Ok(()),
+            len if len > one_level || levels.is_some() => self.sort_by_levels(levels),
+            _ => self.split(self.prepare(true, COUNTERS)?, self.spares()?),
         }
-        let splitting = self.prepare(true)?;
-        self.split(splitting)
     }
 
     pub fn sort_segments(mut self, offsets: View<u32>) -> Result<()> {
@@ -61,7 +57,7 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
         if segments == 0 {
             return Ok(());
         }
-        let mut splitting = self.prepare(false)?;
+        let mut splitting = self.prepare(false, COUNTERS + CLASSES)?;
         let Splitting { plan, counters, jobs, .. } = &mut splitting;
         stream.set_to_zero(&mut *counters)?;
 
@@ -88,9 +84,11 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
         )?;
         for class in (0..CLASSES).filter(|&class| rooms[class] > 0) {
             let threads = WARP_SIZE << class;
-            let shape = |grid: Grid| {
-                grid.block(threads).shared::<u8>(threads * self.leaf_bytes_per_thread())
-            };
+            let shared = on_chip::shared_bytes::<K, V>(
+                PAIRS,
+                Shape { threads, rows: self.kernels.leaf_items },
+            );
+            let shape = |grid: Grid| grid.block(threads).shared::<u8>(shared);
             let resident = stream.occupancy(self.kernels.listed, shape(Grid::resident()))?.blocks;
             let (listed, count) =
                 (listed.slice(starts[class] as usize..), counters.slice(COUNTERS + class..));
@@ -100,25 +98,28 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
                 (&mut self.keys, &mut self.values, listed, count, self.coding),
             )?;
         }
-        if len > class_limit(CLASSES - 1, plan) as usize { self.split(splitting) } else { Ok(()) }
+        if len <= class_limit(CLASSES - 1, plan) as usize {
+            return Ok(());
+        }
+        self.split(splitting, self.spares()?)
     }
 
-    fn leaf_bytes_per_thread(&self) -> usize {
-        on_chip::bytes_per_thread::<K, V>(self.kernels.leaf_items, PAIRS)
+    /// The most items for each tile and digit of one split.
+    fn longest_way(&self) -> usize {
+        let Kernels { leaf_items, tile_items, .. } = self.kernels;
+        (THREADS * tile_items).min(THREADS * leaf_items * TUNING.leaf_percent / 100)
     }
 
-    /// Whether L2 would drop half-written lines if each block had its own place in every bucket.
-    fn scatter_outgrows(l2_bytes: usize, len: usize, blocks: usize, digits: usize) -> bool {
-        let (columns, item) =
-            if PAIRS { (2, size_of::<K>() + size_of::<V>()) } else { (1, size_of::<K>()) };
-        2 * len * item > l2_bytes && blocks * digits * columns * TUNING.cache_per_front > l2_bytes
+    pub fn spares(&self) -> Result<(Buffer<K>, Buffer<V>)> {
+        Ok((self.stream.scratch(self.keys.len())?, self.stream.scratch(self.values.len())?))
     }
 
-    fn prepare(&self, is_whole: bool) -> Result<Splitting> {
+    pub fn prepare(&self, is_whole: bool, counters: usize) -> Result<Splitting> {
         let (stream, len, capacity) =
             (self.stream, self.keys.len(), THREADS * self.kernels.leaf_items);
-        let shared = scatter::shared_bytes::<K, V>(self.kernels.tile_items, PAIRS)
-            .max(THREADS * self.leaf_bytes_per_thread());
+        let shape = |rows| Shape { threads: THREADS, rows };
+        let shared = stage::shared_bytes::<K, V>(PAIRS, shape(self.kernels.tile_items), DIGITS)
+            .max(on_chip::shared_bytes::<K, V>(PAIRS, shape(self.kernels.leaf_items)));
         let resident =
             stream.occupancy(self.kernels.radix, Grid::resident().shared::<u8>(shared))?.blocks;
         let fewest = TUNING.fewest_keys_per_block;
@@ -134,52 +135,56 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
         let split = len / (capacity + 1);
         let chunk_room = len / grain + split;
         let leaf_room = 8 * len / target + split * FEWEST_DIGITS as usize;
-        let leaves = len.div_ceil(target);
-        let even_levels = leaves.saturating_sub(1).max(1).ilog(DIGITS) + 1;
-        let digits = (leaves as f64).powf(f64::from(even_levels).recip()) as usize;
+        let ways = match is_whole && len > capacity && len <= DIGITS * self.longest_way() {
+            true if len <= blocks * self.longest_way() => blocks.min(DIGITS),
+            true => len.div_ceil(self.longest_way()).next_multiple_of(blocks).min(DIGITS),
+            false => 0,
+        };
         let plan = Plan {
             coding: self.coding,
             leaf_capacity: capacity as u32,
             leaf_target: target as u32,
             grain: grain as u32,
             max_chunks: blocks as u32,
-            even_levels,
             chunk_room: chunk_room as u32,
-            shares_tiles: Self::scatter_outgrows(stream.properties().l2_cache, len, blocks, digits),
+            ways: ways as u32,
+            way_len: len.div_ceil(ways.max(1)).next_multiple_of(WARP_SIZE) as u32,
             is_whole,
         };
         Ok(Splitting {
             grid: Grid::blocks(blocks).shared::<u8>(shared),
             plan,
-            counters: stream.scratch(COUNTERS + CLASSES)?,
+            counters: stream.scratch(counters)?,
             jobs: stream.scratch(2 * chunk_room + leaf_room)?,
         })
     }
 
-    fn split(self, Splitting { grid, plan, mut counters, mut jobs }: Splitting) -> Result<()> {
+    pub fn split(
+        &mut self,
+        Splitting { grid, plan, mut counters, mut jobs }: Splitting,
+        (mut spare_keys, mut spare_values): (Buffer<K>, Buffer<V>),
+    ) -> Result<()> {
         let (stream, chunks) = (self.stream, plan.chunk_room as usize);
-        let (mut spare_keys, mut spare_values) =
-            (stream.scratch(self.keys.len())?, stream.scratch(self.values.len())?);
         let (mut counts, mut ranges) = (stream.scratch(chunks * ROW)?, stream.scratch(chunks)?);
-        let tiles = self.keys.len() / (THREADS * self.kernels.tile_items) + 1;
-        let mut cursors = stream.scratch(if plan.shares_tiles { 2 * tiles * DIGITS } else { 0 })?;
-        let mut tickets = stream.scratch(chunks)?;
-        stream.launch(
-            self.kernels.radix,
-            grid,
-            (
-                self.keys,
-                self.values,
-                &mut spare_keys,
-                &mut spare_values,
-                &mut counters,
-                &mut jobs,
-                &mut counts,
-                &mut ranges,
-                &mut cursors,
-                &mut tickets,
-                plan,
-            ),
-        )
+        let mut ends = stream.scratch(plan.ways as usize * DIGITS)?;
+        with_zeros(stream, one_split::ZEROS, |zeros| {
+            stream.launch(
+                self.kernels.radix,
+                grid,
+                (
+                    &mut self.keys,
+                    &mut self.values,
+                    &mut spare_keys,
+                    &mut spare_values,
+                    &mut counters,
+                    &mut jobs,
+                    &mut counts,
+                    &mut ranges,
+                    &mut ends,
+                    zeros,
+                    plan,
+                ),
+            )
+        })
     }
 }

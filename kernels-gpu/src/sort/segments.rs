@@ -11,7 +11,9 @@ use warpsmith::prelude::*;
 use warpsmith::{Pod, WARP_SIZE};
 
 use super::key::{Coding, Word};
+use super::network::Given;
 use super::on_chip;
+use super::pieces::check_segment;
 use super::tile::{Columns, THREADS, part, store, within};
 use super::work::{COUNTERS, Job, Lists, Plan, my_entries};
 use crate::Element;
@@ -32,7 +34,7 @@ pub(super) fn class_limit(class: usize, plan: &Plan) -> u32 {
 }
 
 /// Sorts the tiny segments, and lists class `c` from `listed[class_starts[c]]` on.
-#[kernel(block = TINY_THREADS)]
+#[kernel(block = TINY_THREADS, overlap)]
 #[allow(clippy::too_many_arguments)]
 pub fn sort_tiny<K: Word, V: Element, const PAIRS: bool>(
     keys: &Cells<K>,
@@ -46,8 +48,7 @@ pub fn sort_tiny<K: Word, V: Element, const PAIRS: bool>(
 ) {
     let edge = |index: usize| offsets[index.min(offsets.len() - 1)];
     let (start, end) = (edge(grid().rank()), edge(grid().rank() + 1));
-    assert!(start <= end, "cannot sort segments: the offsets decrease");
-    assert!(end as usize <= keys.len(), "cannot sort segments: an offset is past the last key");
+    check_segment(start.into(), end.into(), keys.len() as u64);
     let (len, lane) = (end - start, warp().rank());
 
     if warp().any(len as usize > TINY) {
@@ -78,10 +79,12 @@ pub fn sort_tiny<K: Word, V: Element, const PAIRS: bool>(
         WarpSegments { first, span: warp().shuffle(end, WARP_SIZE - 1) - first, start, len };
     let mut items = [(K::ONES, 0); TINY];
     segments.edit(keys, shared!([K; TINY_THREADS * TINY]), |mine| {
-        let word = |at| if at < mine.len() { plan.coding.encode(mine.get(at)) } else { K::ONES };
-        items = from_fn(|at| (word(at), at as u32));
-        on_chip::sort_tagged::<K, TINY, PAIRS>(&mut items);
-        store(mine, items.map(|(word, _)| plan.coding.decode(word)), |at| at);
+        let last = plan.coding.decode(K::ONES);
+        let keys = from_fn(|at| if at < mine.len() { mine.get(at) } else { last });
+        let words: [K; TINY] = plan.coding.encode_all(keys);
+        items = from_fn(|at| (words[at], at as u32));
+        on_chip::sort_tagged::<K, TINY, PAIRS>(&mut items, Given::Nothing);
+        store(mine, plan.coding.decode_all(items.map(|(word, _)| word)), |at| at);
     });
     if PAIRS {
         segments.edit(values, shared!([V; TINY_THREADS * TINY]), |mine| {
@@ -133,7 +136,7 @@ fn copy_by_warp<T: Pod>(from: &Cells<T>, to: &Cells<T>) {
 }
 
 /// Sorts the first `count[0]` segments of `listed`, each of up to `N` items a thread.
-#[kernel(max_threads = THREADS, min_blocks = 2)]
+#[kernel(max_threads = THREADS, min_blocks = 2, overlap)]
 pub fn sort_listed<K: Word, V: Element, const PAIRS: bool, const N: usize>(
     keys: &Cells<K>,
     values: &Cells<V>,
@@ -141,9 +144,9 @@ pub fn sort_listed<K: Word, V: Element, const PAIRS: bool, const N: usize>(
     count: &[u32],
     coding: Coding,
 ) {
-    for entry in my_entries(count[0]) {
+    let (all, listed) = (Columns::<K, V, PAIRS> { keys, values }, &listed[..count[0] as usize]);
+    for entry in my_entries(listed.len() as u32) {
         let [start, len] = listed[entry as usize];
-        let segment = Columns::<K, V, PAIRS> { keys, values }.part(start, len);
-        on_chip::sort::<K, V, N, PAIRS>(segment, segment, coding);
+        on_chip::sort::<K, V, N, PAIRS>(all.part(start, len), all.part(start, len), coding);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Each warp holds `32 * N` consecutive items, as `N` rows of one item a lane.
 
+use core::array::from_fn;
+
 use warpsmith::prelude::*;
 use warpsmith::{Pod, WARP_SIZE};
 
@@ -10,6 +12,34 @@ use super::key::Word;
 /// The threads of a block that splits segments, and the most that sort one on chip.
 pub const THREADS: usize = 512;
 pub(super) const WARPS: usize = THREADS / WARP_SIZE;
+
+/// A thread's ranks.
+pub(super) struct Me {
+    pub thread: usize,
+    pub warp: usize,
+    pub lane: usize,
+}
+
+/// Reads them afresh. These kernels loop over many phases, and would spill what each works out
+/// from a rank if that were done once, ahead of the loop.
+#[inline(always)]
+pub(super) fn me() -> Me {
+    let thread = block().fresh_rank();
+    Me { thread, warp: thread / WARP_SIZE, lane: thread % WARP_SIZE }
+}
+
+/// The threads of a block, and the items that each holds.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub threads: usize,
+    pub rows: usize,
+}
+
+impl Shape {
+    pub const fn items(self) -> usize {
+        self.threads * self.rows
+    }
+}
 
 /// Keys and their values. In a sort of keys alone the values are never touched.
 #[derive(Clone, Copy)]
@@ -25,14 +55,28 @@ impl<K: Pod, V: Pod, const PAIRS: bool> Columns<'_, K, V, PAIRS> {
         Self { keys: part(self.keys, start, len), values }
     }
 
-    /// Copies a tile in which every key is `key`.
+    /// This thread's keys and values of a tile.
     #[inline(always)]
-    pub fn copy_equal<const N: usize>(self, to: Self, key: K) {
-        let rows = Rows::<N>::of(self.keys.len());
-        rows.store(to.keys, |_| key);
+    pub fn load<const N: usize>(self, rows: Rows<N>) -> ([K; N], [V; N]) {
+        (rows.load(self.keys), if PAIRS { rows.load(self.values) } else { [V::zeroed(); N] })
+    }
+
+    /// [`load`](Self::load) for global memory that is not read again.
+    #[inline(always)]
+    pub fn load_last<const N: usize>(self, rows: Rows<N>) -> ([K; N], [V; N]) {
+        (rows.load_last(self.keys), self.load_values_last(rows))
+    }
+
+    #[inline(always)]
+    pub fn load_values_last<const N: usize>(self, rows: Rows<N>) -> [V; N] {
+        if PAIRS { rows.load_last(self.values) } else { [V::zeroed(); N] }
+    }
+
+    #[inline(always)]
+    pub fn store<const N: usize>(self, rows: Rows<N>, keys: [K; N], values: [V; N]) {
+        rows.store(self.keys, |row| keys[row]);
         if PAIRS {
-            let values = rows.load(self.values);
-            rows.store(to.values, |row| values[row]);
+            rows.store(self.values, |row| values[row]);
         }
     }
 }
@@ -55,10 +99,16 @@ impl<const N: usize> Rows<N> {
     /// Of a tile that holds the first of `len` items.
     #[inline(always)]
     pub fn of(len: usize) -> Self {
-        let thread = block().rank() % THREADS;
+        let thread = me().thread % THREADS;
         let first = (thread / WARP_SIZE * WARP_SIZE * N + thread % WARP_SIZE) as u32;
         let first = first.min(len as u32);
         Self { first, left: len as u32 - first }
+    }
+
+    /// The items from its first on.
+    #[inline(always)]
+    fn part<T: Pod>(self, tile: &Cells<T>) -> &Cells<T> {
+        part(tile, self.first, self.left)
     }
 
     #[inline(always)]
@@ -90,7 +140,18 @@ impl<const N: usize> Rows<N> {
         }
     }
 
-    /// Reads its items. Rows that it lacks are zero.
+    /// Makes something of each row, and of whether it has that row. If it has none, all are zero.
+    /// Unlike branches around single rows, this keeps the code short.
+    #[inline(always)]
+    pub fn map<T: Pod>(self, make: impl Fn(usize, bool) -> T) -> [T; N] {
+        match (self.has(N - 1), self.has(0)) {
+            (true, _) => from_fn(|row| make(row, true)),
+            (_, true) => from_fn(|row| make(row, self.has(row))),
+            _ => [T::zeroed(); N],
+        }
+    }
+
+    /// Reads its items. Rows that it lacks hold nothing in particular.
     #[inline(always)]
     pub fn load<T: Pod>(self, from: &Cells<T>) -> [T; N] {
         self.load_by(from, |from, at| from.get(at))
@@ -104,14 +165,13 @@ impl<const N: usize> Rows<N> {
 
     #[inline(always)]
     fn load_by<T: Pod>(self, from: &Cells<T>, read: impl Fn(&Cells<T>, usize) -> T) -> [T; N] {
-        let (from, mut items) = (part(from, self.first, self.left), [T::zeroed(); N]);
-        self.for_each(|row| items[row] = read(from, row * WARP_SIZE));
-        items
+        let from = self.part(from);
+        self.map(|row, has| read(from, if has { row * WARP_SIZE } else { 0 }))
     }
 
     #[inline(always)]
     pub fn store<T: Pod>(self, to: &Cells<T>, item: impl Fn(usize) -> T) {
-        let to = part(to, self.first, self.left);
+        let to = self.part(to);
         self.for_each(|row| to.set(row * WARP_SIZE, item(row)));
     }
 }
@@ -125,7 +185,7 @@ pub(super) fn within(index: u32, len: usize) -> usize {
 /// The sum of the lower ranks' values. It has one barrier, and needs another before its next use.
 #[inline(always)]
 pub(super) fn sum_below(value: u32) -> u32 {
-    let (totals, mine, lane) = (shared!([u32; WARPS]), block().warp_rank() % WARPS, warp().rank());
+    let (totals, mine, lane) = (shared!([u32; WARPS]), me().warp % WARPS, me().lane);
     let through = warp().scan(value, u32::wrapping_add);
     if lane == WARP_SIZE - 1 {
         totals.set(mine, through);
@@ -140,11 +200,11 @@ pub(super) fn extremes<K: Word>(low: K, high: K) -> [K; 2] {
     let ranges = shared!([[K; 2]; WARPS]);
     let of_warp = |[low, high]: [K; 2]| [warp().min(low), warp().max(high)];
     let range = of_warp([low, high]);
-    if warp().rank() == 0 {
-        ranges.set(block().warp_rank() % WARPS, range);
+    if me().lane == 0 {
+        ranges.set(me().warp % WARPS, range);
     }
     block().sync();
-    of_warp(ranges.get(warp().rank().min(block().warp_count() - 1) % WARPS))
+    of_warp(ranges.get(me().lane.min(block().warp_count() - 1) % WARPS))
 }
 
 /// Writes each item at its `place`, unless that is past the end.

@@ -2,11 +2,12 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
+use warpsmith::WARP_SIZE;
 use warpsmith::atomic::Atomic;
 use warpsmith::prelude::*;
 
 use super::key::Coding;
-use super::tile::{THREADS, store};
+use super::tile::{THREADS, me};
 
 /// What the host decides about a sort.
 #[derive(Clone, Copy, DeviceCopy)]
@@ -18,18 +19,16 @@ pub struct Plan {
     pub leaf_capacity: u32,
     /// The length of leaf that a split aims for.
     pub leaf_target: u32,
-    /// The levels that evenly spread keys need. Later ones meet clusters, so they use every digit.
-    pub even_levels: u32,
-
     /// About the length of a chunk, which is one block's share of a split.
     pub grain: u32,
     /// The most chunks of one segment.
     pub max_chunks: u32,
     /// The room in each of the two lists of chunks.
     pub chunk_room: u32,
-    /// Whether blocks take the even levels' tiles in turn, and not a chunk each. That costs a
-    /// barrier a level, but neighbouring stores then meet in L2 before they go to memory.
-    pub shares_tiles: bool,
+    /// The tiles and digits with which to try [one split](super::one_split) first, or zero.
+    pub ways: u32,
+    /// The length of those tiles.
+    pub way_len: u32,
     /// Whether the keys are one segment, so that the first level has no lists.
     pub is_whole: bool,
 }
@@ -63,54 +62,16 @@ impl Job {
         }
     }
 
-    /// The start and length of the chunk at `entry` in the list. It starts at a multiple of `unit`.
+    /// The start and length of the chunk at `entry` in the list.
     #[inline(always)]
-    pub fn chunk(self, entry: u32, unit: u32) -> (u32, u32) {
+    pub fn chunk(self, entry: u32) -> (u32, u32) {
         let (index, share) = (entry - self.first_chunk, self.len.div_ceil(self.chunks));
-
         let edge = |index: u32| {
-            (u64::from(index) * u64::from(share)).next_multiple_of(unit.into()).min(self.len.into())
-                as u32
+            (u64::from(index) * u64::from(share))
+                .next_multiple_of(WARP_SIZE as u64)
+                .min(self.len.into()) as u32
         };
         (self.start + edge(index), edge(index + 1) - edge(index))
-    }
-}
-
-/// For each tile of a segment and each digit, where the tile's first such item goes.
-#[derive(Clone, Copy)]
-pub(super) struct Cursors<'a>(&'a Cells<u32>);
-
-impl<'a> Cursors<'a> {
-    /// Those of a segment, from its tile at `start` on. Every segment has a whole tile, so two
-    /// rows for each tile of the buffer keep the segments' rows apart.
-    #[inline(always)]
-    pub fn new(all: &'a Cells<u32>, job: Job, start: u32, tile: u32) -> Self {
-        let row = 2 * (job.start / tile) + (start - job.start) / tile;
-        Self(all.slice(row as usize * THREADS..))
-    }
-
-    /// That of this thread's digit.
-    #[inline(always)]
-    pub fn get(self, tile: u32) -> u32 {
-        self.0.get(tile as usize * THREADS + block().rank())
-    }
-
-    #[inline(always)]
-    pub fn set(self, tile: u32, place: u32) {
-        self.0.set(tile as usize * THREADS + block().rank(), place);
-    }
-
-    /// Adds `base` to this thread's digit in the first `tiles`.
-    #[inline(always)]
-    pub fn shift(self, tiles: u32, base: u32) {
-        const BATCH: usize = 12;
-        let mut rest = self.0.slice(..tiles as usize * THREADS);
-        while !rest.is_empty() {
-            let at = |i: usize| i * THREADS + block().rank();
-            let read = |i| if at(i) < rest.len() { base + rest.get(at(i)) } else { 0 };
-            store(rest, core::array::from_fn::<_, BATCH, _>(read), at);
-            rest = rest.slice(rest.len().min(BATCH * THREADS)..);
-        }
     }
 }
 
@@ -200,7 +161,7 @@ fn read(list: &Cells<Wide<u32>>, entry: u32) -> Job {
 #[inline(always)]
 fn join_small(start: u32, len: u32, stays_apart: bool, plan: &Plan) -> (u32, u32) {
     const ALONE: u32 = u32::MAX;
-    let (groups, thread) = (shared!([u32; THREADS]), block().rank());
+    let (groups, thread) = (dynamic_shared!(u32), me().thread);
     let group =
         if stays_apart || len > plan.stretch() / 2 { ALONE } else { start / plan.stretch() };
     groups.set(thread, group);

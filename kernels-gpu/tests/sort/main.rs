@@ -1,9 +1,13 @@
 //! Radix sorts against the CPU's stable sort.
 
+mod long;
 mod segments;
 mod whole;
 
 use fastrand::Rng;
+use warpsmith::Gpu;
+use warpsmith_kernels::prelude::*;
+use warpsmith_kernels::sort::Sorter;
 
 /// Makes the key at an index.
 type Pattern = fn(&mut Rng, usize) -> u64;
@@ -19,6 +23,15 @@ const PATTERNS: [(&str, Pattern); 8] = [
     ("rare outliers", |rng, i| if i % 1500 == 0 { rng.u64(..) } else { 1 << 20 }),
     ("clusters", |rng, _| rng.u64(..4) << 30 | rng.u64(..) >> rng.u32(40..64)),
 ];
+
+/// Changes the choices that a stream makes.
+type Choices = fn(Sorter) -> Sorter;
+
+const USUAL: Choices = |sorter| sorter;
+
+fn sorter(gpu: &Gpu, choices: Choices) -> Sorter<'_> {
+    choices(gpu.sorter())
+}
 
 fn make<K>(len: usize, pattern: Pattern, key: impl Fn(u64) -> K) -> Vec<K> {
     let mut rng = Rng::with_seed(len as u64);

@@ -3,14 +3,19 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use warpsmith::Gpu;
 use warpsmith_kernels::prelude::*;
-use warpsmith_kernels::sort::SortKey;
+use warpsmith_kernels::sort::{Offset, SortKey};
 
-use crate::{PATTERNS, Pattern, assert_same, make};
+use crate::{Choices, PATTERNS, Pattern, USUAL, assert_same, make, sorter};
 
 /// The keys before the first segment and after the last, which must stay.
 const MARGIN: u32 = 5;
 
-fn check<K: SortKey + Ord + Debug>(
+fn check<K: SortKey + Ord + Debug>(lengths: &[u32], pattern: (&str, Pattern), key: fn(u64) -> K) {
+    check_with::<K, u32>(USUAL, lengths, pattern, key);
+}
+
+pub fn check_with<K: SortKey + Ord + Debug, O: Offset + From<u32>>(
+    choices: Choices,
     lengths: &[u32],
     (case, pattern): (&str, Pattern),
     key: fn(u64) -> K,
@@ -28,12 +33,14 @@ fn check<K: SortKey + Ord + Debug>(
     let sorted: Vec<K> = moved.iter().map(|&i| keys[i as usize]).collect();
 
     let gpu = Gpu::open().unwrap();
+    let (sorter, offsets) =
+        (sorter(&gpu, choices), Vec::from_iter(offsets.into_iter().map(O::from)));
     let (offsets, mut alone) = (gpu.upload(&offsets).unwrap(), gpu.upload(&keys).unwrap());
-    gpu.sort_segments(&mut alone, &offsets, Order::Ascending).unwrap();
+    sorter.sort_segments(&mut alone, &offsets, Order::Ascending).unwrap();
     assert_same(&alone.to_vec().unwrap(), &sorted, case);
 
     let (mut keys, mut values) = (gpu.upload(&keys).unwrap(), gpu.upload(&indices).unwrap());
-    gpu.sort_pair_segments(&mut keys, &mut values, &offsets, Order::Ascending).unwrap();
+    sorter.sort_pair_segments(&mut keys, &mut values, &offsets, Order::Ascending).unwrap();
     assert_same(&keys.to_vec().unwrap(), &sorted, &format!("{case}, keys of pairs"));
     assert_same(&values.to_vec().unwrap(), &moved, &format!("{case}, values"));
 }
@@ -64,7 +71,7 @@ fn every_class_of_length_among_tiny_ones() {
     check(&lengths, PATTERNS[7], |bits| bits);
 }
 
-fn assert_refused(offsets: &[u32], fault: &str) {
+fn assert_refused(offsets: &[impl Offset], fault: &str) {
     test_support::in_own_process(|| {
         let gpu = Gpu::open().unwrap();
         let (mut keys, offsets) = (gpu.zeros::<u32>(9).unwrap(), gpu.upload(offsets).unwrap());
@@ -75,10 +82,15 @@ fn assert_refused(offsets: &[u32], fault: &str) {
 
 #[test]
 fn decreasing_offsets_are_named() {
-    assert_refused(&[0, 5, 4, 9], "the offsets decrease");
+    assert_refused(&[0u32, 5, 4, 9], "the offsets decrease");
 }
 
 #[test]
 fn an_offset_past_the_end_is_named() {
-    assert_refused(&[0, 5, 10], "an offset is past the last key");
+    assert_refused(&[0u32, 5, 10], "an offset is past the last key");
+}
+
+#[test]
+fn a_wide_offset_past_the_end_is_named() {
+    assert_refused(&[0u64, 5, 1 << 32], "an offset is past the last key");
 }

@@ -5,10 +5,20 @@ use warpsmith::Gpu;
 use warpsmith_kernels::prelude::*;
 use warpsmith_kernels::sort::SortKey;
 
-use crate::{PATTERNS, Pattern, assert_same, make};
+use crate::{Choices, PATTERNS, Pattern, USUAL, assert_same, make, sorter};
+
+fn check<K: SortKey + Debug>(
+    keys: &[K],
+    order: Order,
+    compare: fn(&K, &K) -> Ordering,
+    case: &str,
+) {
+    check_with(USUAL, keys, order, compare, case);
+}
 
 /// Sorts all but the first key, so that the data is misaligned: alone, then with indices.
-fn check<K: SortKey + Debug>(
+pub fn check_with<K: SortKey + Debug>(
+    choices: Choices,
     keys: &[K],
     order: Order,
     compare: fn(&K, &K) -> Ordering,
@@ -23,11 +33,11 @@ fn check<K: SortKey + Debug>(
     let sorted: Vec<K> = moved.iter().map(|&i| keys[i as usize]).collect();
 
     let mut alone = gpu.upload(keys).unwrap();
-    gpu.sort_in_order(alone.slice_mut(1..), order).unwrap();
+    sorter(&gpu, choices).sort_in_order(alone.slice_mut(1..), order).unwrap();
     assert_same(&alone.to_vec().unwrap(), &sorted, case);
 
     let (mut keys, mut values) = (gpu.upload(keys).unwrap(), gpu.upload(&indices).unwrap());
-    gpu.sort_pairs(keys.slice_mut(1..), values.slice_mut(1..), order).unwrap();
+    sorter(&gpu, choices).sort_pairs(keys.slice_mut(1..), values.slice_mut(1..), order).unwrap();
     assert_same(&keys.to_vec().unwrap(), &sorted, &format!("{case}, keys of pairs"));
     assert_same(&values.to_vec().unwrap(), &moved, &format!("{case}, values"));
 }
@@ -94,17 +104,14 @@ fn mismatched_values_are_refused() {
     assert_eq!(error.to_string(), "cannot sort pairs: `keys` has 3 elements and `values` has 2");
 }
 
-/// The emulated T4 has the least shared memory, and an L2 that these keys outgrow.
+/// On the emulated T4 these have more tiles than blocks. The second has a bucket that is too long,
+/// but not by enough for the sample to show it.
 #[test]
-fn blocks_share_tiles_when_the_keys_outgrow_the_cache() {
+fn one_split_takes_several_rounds_or_gives_way() {
     test_support::in_own_process_with(&[("WARPSMITH_CARD", "t4")], || {
-        let half_constant: Pattern = |rng, _| if rng.bool() { rng.u64(..) } else { 1 << 30 };
-        check(&make(450_001, half_constant, |bits| bits), Order::Ascending, u64::cmp, "on a T4");
-        check(
-            &make(9000, half_constant, |bits| bits as u32),
-            Order::Ascending,
-            u32::cmp,
-            "on a T4",
-        );
+        let one_heavy_key: Pattern = |rng, i| if i % 64 == 0 { 1 << 60 } else { rng.u64(..) };
+        for (name, pattern) in [PATTERNS[0], ("one heavy key", one_heavy_key)] {
+            check(&make(170_001, pattern, |bits| bits), Order::Ascending, u64::cmp, name);
+        }
     });
 }

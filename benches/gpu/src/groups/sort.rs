@@ -45,20 +45,29 @@ type Data = fn(usize) -> Vec<u32>;
 
 const UNIFORM: Data = |len| random(len, 1, |rng| rng.u32(..));
 const SORTED: Data = |len| (0..len as u32).collect();
+const REVERSED: Data = |len| (0..len as u32).rev().collect();
 const CONSTANT: Data = |len| vec![7; len];
 const SKEWED: Data = |len| random(len, 1, |rng| rng.u32(..) >> rng.u32(..32));
+const FEW: Data = |len| random(len, 1, |rng| rng.u32(..16).wrapping_mul(0x9e37_79b9));
 
-const ROWS: [(&str, usize, &str, Form, Data); 12] = [
+const ROWS: [(&str, usize, &str, Form, Data); 19] = [
     ("sort u32 keys", 1 << 16, "", Form::Keys, UNIFORM),
+    ("sort u32 keys", 1 << 18, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 1 << 20, "", Form::Keys, UNIFORM),
+    ("sort u32 keys", 1 << 22, "", Form::Keys, UNIFORM),
+    ("sort u32 keys", 1 << 24, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 1 << 28, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 12_345_679, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 1 << 26, ", sorted", Form::Keys, SORTED),
+    ("sort u32 keys", 1 << 26, ", reversed", Form::Keys, REVERSED),
+    ("sort u32 keys", 1 << 26, ", 16 distinct", Form::Keys, FEW),
     ("sort u32 keys", 1 << 26, ", constant", Form::Keys, CONSTANT),
     ("sort u32 keys", 1 << 26, ", skewed", Form::Keys, SKEWED),
     ("sort u32 pairs, stable", 1 << 20, "", Form::Pairs, UNIFORM),
+    ("sort u32 pairs, stable", 1 << 24, "", Form::Pairs, UNIFORM),
     ("sort u32 pairs, stable", 1 << 28, "", Form::Pairs, UNIFORM),
     ("sort u32 pairs, stable", 1 << 26, ", skewed", Form::Pairs, SKEWED),
+    ("sort u32 pairs, stable", 1 << 26, ", 16 distinct", Form::Pairs, FEW),
     ("segmented sort u32, lengths 0-32", 1 << 26, "", Form::Segments(32), UNIFORM),
     ("segmented sort u32, lengths 0-2,048", 1 << 26, "", Form::Segments(2048), UNIFORM),
 ];

@@ -2,6 +2,7 @@ use algorithm_tests::nearest::{FewestOnes, NearestTo, Site};
 use fastrand::Rng;
 use warpsmith::Gpu;
 use warpsmith_kernels::prelude::*;
+use warpsmith_kernels::sort::Sorter;
 
 #[test]
 fn a_merge_sort_of_structs_is_stable() {
@@ -24,5 +25,15 @@ fn a_merge_sort_of_a_misaligned_part_leaves_the_rest() {
     let mut buffer = gpu.upload(&numbers).unwrap();
     gpu.sort_by(buffer.slice_mut(1..19_998), FewestOnes).unwrap();
     numbers[1..19_998].sort_by_key(|number| number.count_ones());
+    assert!(buffer.to_vec().unwrap() == numbers);
+}
+
+#[test]
+fn a_merge_sort_in_pieces_is_stable() {
+    let gpu = Gpu::open().unwrap();
+    let mut numbers: Vec<u16> = (0..5000).rev().collect();
+    let mut buffer = gpu.upload(&numbers).unwrap();
+    Sorter { longest_piece: 1000, ..gpu.sorter() }.sort_by(&mut buffer, FewestOnes).unwrap();
+    numbers.sort_by_key(|number| number.count_ones());
     assert!(buffer.to_vec().unwrap() == numbers);
 }
