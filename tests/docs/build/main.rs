@@ -15,7 +15,7 @@ const PLACE: &str = "BLOCK";
 fn main() {
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap());
     let mut modules = String::new();
-    for page in Page::with_checked_blocks() {
+    for page in Page::all() {
         let path = page.path.to_str().unwrap();
         let name = path.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         fs::write(folder.join(format!("{name}.rs")), module(&page)).unwrap();

@@ -9,10 +9,6 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 /// Where the pages are, from the top of the repository.
 const PLACES: [&str; 4] = ["*.md", "docs/**/*.md", "examples/*/*.md", "python/*.md"];
 
-/// Pages whose blocks do not compile yet.
-const UNCHECKED: [&str; 6] =
-    ["algorithms", "async-and-clusters", "building", "rust-in-kernels", "sorting", "sparse"];
-
 pub struct Page {
     /// From the top of the repository.
     pub path: PathBuf,
@@ -42,12 +38,6 @@ impl Page {
             path: file.strip_prefix(root()).unwrap().to_owned(),
         };
         files.map(Result::unwrap).map(read).collect()
-    }
-
-    pub fn with_checked_blocks() -> Vec<Self> {
-        let mut pages = Self::all();
-        pages.retain(|page| !UNCHECKED.iter().any(|name| page.path.file_stem().unwrap() == *name));
-        pages
     }
 
     pub fn events(&self) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {

@@ -11,9 +11,9 @@ extern crate alloc;
 
 /// What every block may use without naming it.
 mod prelude {
+    pub use warpsmith::arch::Arch;
     pub use warpsmith::prelude::*;
     pub use warpsmith::*;
-    #[cfg(not(target_os = "cuda"))]
     pub use warpsmith_kernels::prelude::*;
 }
 

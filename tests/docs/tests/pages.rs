@@ -71,7 +71,7 @@ fn broken_links(page: &Page, pages: &[Page]) -> Vec<String> {
 
 #[test]
 fn every_rust_block_is_compiled() {
-    let escaped: Vec<_> = Page::with_checked_blocks().iter().flat_map(escaped_blocks).collect();
+    let escaped: Vec<_> = Page::all().iter().flat_map(escaped_blocks).collect();
     assert!(
         escaped.is_empty(),
         "mark Rust as `rust` or `rust,no_run`, and the rest as one of {OTHER_LANGUAGES:?}: \
