@@ -1,9 +1,12 @@
 //! Checks of every crate in the workspace that is built for the GPU.
 
-use std::process::{Command, ExitCode};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::Mutex;
+use std::{fs, iter, thread};
 
 use anyhow::{Context, Result};
-use cargo_metadata::{DependencyKind, Package};
+use cargo_metadata::{DependencyKind, Message, Package, PackageId};
 use warpsmith_build::{Arch, Builder};
 
 use crate::cargo;
@@ -40,24 +43,54 @@ pub fn clippy() -> Result<ExitCode> {
 }
 
 pub fn assemble() -> Result<ExitCode> {
-    let folder = cargo::workspace()?.target_directory.join("ptx");
+    let (embedding, mut folders) = embedded()?;
+    let folder = cargo::workspace()?.target_directory.join("assemble");
     for package in kernel_crates()? {
         // A library with no kernels has no PTX of its own.
-        if package.metadata["warpsmith"]["kernels"] == false {
-            continue;
-        }
-        for built in Builder::new(&package.manifest_path).arches(ARCHES).write_to(&folder)? {
-            let mut ptxas = Command::new("ptxas");
-            ptxas.args([
-                "--warning-as-error",
-                "--suppress-stack-size-warning",
-                "--split-compile=0",
-            ]);
-            ptxas.args(["--output-file=/dev/null", &format!("--gpu-name={}", built.arch)]);
-            cargo::output(ptxas.arg(&built.ptx))
-                .with_context(|| built.ptx.display().to_string())?;
-            println!("ptxas accepts {}", built.ptx.display());
+        if !embedding.contains(&package.id) && package.metadata["warpsmith"]["kernels"] != false {
+            Builder::new(&package.manifest_path).arches(ARCHES).write_to(&folder)?;
         }
     }
+    folders.push(folder.into());
+    folders.retain(|folder| folder.exists());
+
+    let mut files = Vec::new();
+    for folder in folders {
+        files.extend(
+            fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?,
+        );
+    }
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "ptx"));
+    let waiting = Mutex::new(files.iter());
+    let next = || waiting.lock().expect("no worker panics").next();
+    thread::scope(|scope| {
+        let start = |_| scope.spawn(|| iter::from_fn(next).try_for_each(|file| ptxas(file)));
+        let workers: Vec<_> = (0..thread::available_parallelism()?.get()).map(start).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().expect("no worker panics"))
+    })?;
+    println!("ptxas accepts all {} modules", files.len());
     Ok(ExitCode::SUCCESS)
+}
+
+/// The packages that embed PTX, and the folders in which the tests' build has left it.
+fn embedded() -> Result<(Vec<PackageId>, Vec<PathBuf>)> {
+    let mut build = cargo::cargo("test");
+    build.args(["--workspace", "--no-run", "--message-format=json-render-diagnostics"]);
+    let messages = cargo::output(build.stderr(Stdio::inherit()))?;
+    let images = |message| {
+        let Message::BuildScriptExecuted(script) = message else { return None };
+        let mut variables = script.env.into_iter();
+        let (_, folder) = variables.find(|(name, _)| name.starts_with("WARPSMITH_IMAGES_"))?;
+        Some((script.package_id, PathBuf::from(folder)))
+    };
+    Ok(Message::parse_stream(messages.as_bytes()).flatten().filter_map(images).unzip())
+}
+
+/// Assembles `NAME.ARCH.ptx`.
+fn ptxas(file: &Path) -> Result<()> {
+    let stem = file.with_extension("");
+    let mut ptxas = Command::new("ptxas");
+    ptxas.args(["--warning-as-error", "--suppress-stack-size-warning", "--output-file=/dev/null"]);
+    ptxas.arg("--gpu-name").arg(stem.extension().unwrap_or_default()).arg(file);
+    cargo::output(&mut ptxas).map(drop).with_context(|| file.display().to_string())
 }

@@ -27,7 +27,7 @@ enum Task {
     Bundle(bundle::Bundle),
     /// Run clippy on every kernel crate as its GPU build sees it, with warnings denied
     ClippyGpu,
-    /// Build every kernel crate for sm_75, sm_80 and sm_90a, and have ptxas assemble it
+    /// Have ptxas assemble all embedded PTX, and the other kernel crates for three architectures
     Assemble,
     #[command(flatten)]
     Shared(cargo_warpsmith::Command),
