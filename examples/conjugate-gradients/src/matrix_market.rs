@@ -28,6 +28,7 @@ pub fn read(path: &Path) -> Result<TriMatI<f64, u32>> {
         number: 0,
         is_pattern: None,
         is_mirrored: false,
+        is_lower: None,
         sizes: None,
         pending: Cursor::default(),
     };
@@ -50,6 +51,8 @@ struct Lines {
     number: usize,
     is_pattern: Option<bool>,
     is_mirrored: bool,
+    /// Which triangle a symmetric file lists.
+    is_lower: Option<bool>,
     sizes: Option<[u64; 2]>,
     pending: Cursor<String>,
 }
@@ -108,11 +111,38 @@ impl Lines {
             (_, None, _) => {
                 bail!("expected the numbers of rows, columns and entries, not `{line}`")
             }
-            (Some(true), Some(sizes), &[row, column]) => entry(sizes, row, column, "1"),
-            (Some(false), Some(sizes), &[row, column, value]) => entry(sizes, row, column, value),
+            (Some(true), Some(sizes), &[row, column]) => self.entry(sizes, row, column, "1"),
+            (Some(false), Some(sizes), &[row, column, value]) => {
+                self.entry(sizes, row, column, value)
+            }
             (Some(true), ..) => bail!("expected a row and a column, not `{line}`"),
             (Some(false), ..) => bail!("expected a row, a column and a value, not `{line}`"),
         }
+    }
+
+    fn entry(
+        &mut self,
+        [rows, columns]: [u64; 2],
+        row: &str,
+        column: &str,
+        value: &str,
+    ) -> Result<String> {
+        let (row, column) = (whole("row", row, 1, rows)?, whole("column", column, 1, columns)?);
+        // Mirroring both triangles would double every entry off the diagonal.
+        if self.is_mirrored && row != column {
+            ensure!(
+                *self.is_lower.get_or_insert(row > column) == (row > column),
+                "a symmetric file lists one triangle, and this has entries in both; if it lists the \
+             whole matrix, write `general` in its banner"
+            );
+        }
+        // Fortran writes a double's exponent with a D.
+        let number = value.replace('d', "e");
+        ensure!(
+            number.parse().is_ok_and(f64::is_finite),
+            "the value `{value}` is not a finite number"
+        );
+        Ok(format!("{row} {column} {number}"))
     }
 }
 
@@ -121,14 +151,6 @@ fn whole(what: &str, text: &str, least: u64, most: u64) -> Result<u64> {
     number.with_context(|| {
         format!("the {what} is `{text}`, not a whole number from {least} to {most}")
     })
-}
-
-fn entry([rows, columns]: [u64; 2], row: &str, column: &str, value: &str) -> Result<String> {
-    let (row, column) = (whole("row", row, 1, rows)?, whole("column", column, 1, columns)?);
-    // Fortran writes a double's exponent with a D.
-    let number = value.replace('d', "e");
-    ensure!(number.parse().is_ok_and(f64::is_finite), "the value `{value}` is not a finite number");
-    Ok(format!("{row} {column} {number}"))
 }
 
 impl BufRead for Lines {

@@ -38,6 +38,7 @@ fn every_spelling_of_a_matrix_gives_one_result() {
     for text in [
         format!("\u{feff}{}", plain.to_uppercase().replace('\n', "\r\n")),
         file("integer symmetric", "% note\n\n 3\t3 4\n1 1 3\n% note\n2 1 +1\n\n2 2 3\n3 3 7"),
+        file("real symmetric", "3 3 4\n1 1 3\n1 2 1\n2 2 3\n3 3 7\n"),
         file("real symmetric", "3 3 5\n3 3 .7D1\n2 1 1e0\n1 1 1.5\n1 1 1.5\n2 2 3.\n\n"),
     ] {
         assert_eq!(run(&text, &[]).unwrap(), expected, "{text}");
@@ -56,6 +57,7 @@ fn a_bad_file_gets_its_line_and_cause() {
         ("1 1 1\n".into(), ["line 1", "banner"]),
         (file("complex general", ""), ["line 1", "`complex`"]),
         (file("real symmetric", "3 2 1\n3 1 1\n"), ["line 2", "square"]),
+        (file("real symmetric", "2 2 3\n1 1 3\n1 2 1\n2 1 1\n"), ["line 5", "one triangle"]),
         (real("% only a comment\n"), ["line 2", "ends too early"]),
         (real("2 2 999999999\n"), ["line 2", "too short"]),
         (real("2 2 2\n1 1 1\n"), ["line 3", "ends too early"]),
