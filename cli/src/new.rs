@@ -24,8 +24,16 @@ const FILES: [(&str, &str); 5] = [
 const WORKFLOW: &str = include_str!("../template/github/workflows/ci.yml");
 
 /// Names that cargo allows, and that would hide a crate which the package needs.
-const TAKEN: [&str; 7] =
-    ["alloc", "compiler_builtins", "core", "gen", "proc_macro", "std", TOOLKIT_FINDER];
+const TAKEN: [&str; 8] = [
+    "alloc",
+    "compiler_builtins",
+    "core",
+    "gen",
+    "proc_macro",
+    "std",
+    "warpsmith_kernels",
+    TOOLKIT_FINDER,
+];
 
 const MAX_NAME_BYTES: usize = 64;
 
@@ -124,7 +132,9 @@ fn join_workspace(
     manifest["package"]["name"] = value(name);
     manifest["dependencies"]["warpsmith"] = value(origin.dependency("host")?);
     manifest["build-dependencies"]["warpsmith-build"] = value(origin.dependency("builder")?);
-    replace_file(&folder.join("Cargo.toml"), manifest.to_string().as_bytes())?;
+    let algorithms = origin.algorithms()?.to_string().replace('\n', "\n# ");
+    let manifest = manifest.to_string().replacen("ALGORITHMS\n", &(algorithms + "\n"), 1);
+    replace_file(&folder.join("Cargo.toml"), manifest.as_bytes())?;
 
     let root = workspace.workspace_root.into_std_path_buf();
     let mut manifest = RootManifest::open(&root)?;

@@ -96,6 +96,14 @@ impl Origin {
             Self::Packages(_) | Self::Registry => VERSION.into(),
         })
     }
+
+    /// How a manifest asks for `warpsmith-kernels`, which is not among the patched packages.
+    pub fn algorithms(&self) -> Result<Value> {
+        match self {
+            Self::Packages(folder) => by_path(&folder.join(format!("warpsmith-kernels-{VERSION}"))),
+            _ => self.dependency("kernels-gpu"),
+        }
+    }
 }
 
 /// A dependency on a folder.

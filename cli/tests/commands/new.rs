@@ -31,6 +31,8 @@ fn with_no_option_it_uses_the_checkout_that_the_program_was_built_in() {
     assert_eq!(manifest["package"]["name"].as_str(), Some("n-body"));
     let source = manifest["dependencies"]["warpsmith"]["path"].as_str();
     assert_eq!(source, Some(&*format!("{}/host", repository())));
+    let algorithms = format!("# warpsmith-kernels = {{ path = \"{}/kernels-gpu\" }}", repository());
+    assert_mentions(&manifest, &[&algorithms]);
     assert_mentions(scratch.read("my work/n-body/src/main.rs"), &["use n_body::saxpy;"]);
     succeed(
         scratch.other("cargo").args(["fmt", "--check"]).current_dir(scratch.path("my work/n-body")),
@@ -81,6 +83,10 @@ fn urls_and_paths_stay_text() {
     succeed(&mut scratch.command(&["new", "b", "--path", &folder]));
     let written = &manifest(&scratch, "b")["build-dependencies"]["warpsmith-build"]["path"];
     assert_eq!(written.as_str(), scratch.path(&folder).join("builder").to_str());
+
+    let lines = scratch.read("a/Cargo.toml").replace("# warpsmith-kernels", "warpsmith-kernels");
+    let dependencies = &lines.parse::<DocumentMut>().unwrap()["dependencies"];
+    assert_eq!(dependencies["warpsmith-kernels"]["git"].as_str(), Some(&*url));
 
     let workflow = include_str!("../../template/github/workflows/ci.yml");
     for package in ["a", "b"] {
