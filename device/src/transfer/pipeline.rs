@@ -166,14 +166,19 @@ impl<P: Payload, const STAGES: usize> Pipeline<P, STAGES> {
     #[inline(always)]
     fn wait(&mut self, awaited: Mbarriers<STAGES>, other: Mbarriers<STAGES>) -> (P, Mbarrier) {
         let index = self.next;
-        // SAFETY: it wraps below.
+        // SAFETY: `advance` wraps it.
         unsafe { core::hint::assert_unchecked((index as usize) < STAGES) };
         awaited.at(index as usize).wait(self.phase);
-        let is_last = index as usize == STAGES - 1;
-        (self.next, self.phase) =
-            if is_last { (0, self.phase.next()) } else { (index + 1, self.phase) };
+        self.advance();
         // SAFETY: room was taken for all the stages.
         (unsafe { P::at(self.room, index * P::STRIDE as u32) }, other.at(index as usize))
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        let is_last = self.next as usize == STAGES - 1;
+        (self.next, self.phase) =
+            if is_last { (0, self.phase.next()) } else { (self.next + 1, self.phase) };
     }
 }
 
@@ -194,6 +199,13 @@ impl<P: Payload, const STAGES: usize> Producer<P, STAGES> {
         self.is_used = true;
         let (payload, full) = self.ring.wait(self.ring.empty, self.ring.full);
         EmptyStage { payload, full }
+    }
+
+    /// Leaves the next stage to another thread. Up to `STAGES` threads may so take equal turns,
+    /// when one cannot start the copies fast enough.
+    #[inline(always)]
+    pub fn skip(&mut self) {
+        self.ring.advance();
     }
 }
 

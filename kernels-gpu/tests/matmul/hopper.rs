@@ -70,7 +70,7 @@ fn a_block_goes_on_to_further_tiles() {
     let batches = gpu.properties().multiprocessors / 2 + 2;
     for k in [8, 136] {
         let case = Case { batches: [batches, 1, batches], ..Case::new([2, 72, k]) };
-        check::<Bf16>(&gpu, case, (1, Pairing::Stacked, 1));
+        check::<Bf16>(&gpu, case, (2, Pairing::Stacked, 1));
     }
 }
 
@@ -80,6 +80,14 @@ fn a_few_rows_are_loaded_in_slivers() {
     for (m, pairing) in [(2, Pairing::Halves), (17, Pairing::SideBySide), (32, Pairing::Stacked)] {
         let case = Case { batches: [2; 3], ..Case::new([m, 72, 136]) };
         check::<Bf16>(&gpu, case, (0, pairing, 1));
+    }
+}
+
+#[test]
+fn one_wave_over_rows_of_whole_lines_needs_no_multicast() {
+    let gpu = Gpu::open().unwrap();
+    for pairing in [Pairing::Stacked, Pairing::SideBySide] {
+        check::<F16>(&gpu, Case::new([70, 128, 64]), (1, pairing, 1));
     }
 }
 

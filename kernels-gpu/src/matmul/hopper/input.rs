@@ -32,28 +32,19 @@ pub(super) struct Source {
 }
 
 /// Fills the stages for all of this block's tiles. Past the depth, the copy engine supplies zeros.
+/// `loaders` threads take turns, each starting from another `turn`.
 #[inline(always)]
 pub(super) fn load_tiles<T: Half, const ROWS: usize, const COLUMNS: usize, const STAGES: usize>(
     mut stages: Producer<Stage<T, ROWS, COLUMNS>, STAGES>,
     (a, thin_a, b): (&Map<T>, &ThinMap<T>, &Map<T>),
     inputs: Inputs,
     order: Order,
+    (mut turn, loaders): (u32, u32),
 ) {
+    let is_shared = |along| inputs.multicasts && order.pairing == along;
     for place in order.share().map(|number| order.place(number)) {
-        let a = Band::new(
-            a,
-            inputs.a,
-            place,
-            0,
-            inputs.multicasts && order.pairing == Pairing::SideBySide,
-        );
-        let b = Band::new(
-            b,
-            inputs.b,
-            place,
-            1,
-            inputs.multicasts && order.pairing == Pairing::Stacked,
-        );
+        let a = Band::new(a, inputs.a, place, 0, is_shared(Pairing::SideBySide));
+        let b = Band::new(b, inputs.b, place, 1, is_shared(Pairing::Stacked));
         let slivers = if ROWS == SIDE { inputs.slivers * a.squares } else { 0 };
         let rows_of_a = if slivers > 0 { slivers * SLIVER as u32 } else { a.squares * SIDE as u32 };
         let bytes = (rows_of_a + b.squares * SIDE as u32) as usize * size_of::<[T; SIDE]>();
@@ -65,6 +56,11 @@ pub(super) fn load_tiles<T: Half, const ROWS: usize, const COLUMNS: usize, const
         grid().end_overlap();
         for step in (0..inputs.steps).map(|step| part * inputs.steps + step) {
             unroll!(1);
+            turn += 1;
+            if !turn.is_multiple_of(loaders) {
+                stages.skip();
+                continue;
+            }
             stages.wait().fill_partly(bytes, |(left, right), loaded| {
                 if slivers == 0 {
                     a.load(left, step, loaded);

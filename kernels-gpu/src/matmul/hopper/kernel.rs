@@ -1,9 +1,7 @@
 //! The kernel, and its main loop.
 
-use core::mem::replace;
-
 use warpsmith::arch::Arch;
-use warpsmith::pipeline::{Consumer, Pipeline};
+use warpsmith::pipeline::{FullStage, Pipeline};
 use warpsmith::prelude::*;
 use warpsmith::tensor::{Accumulator, RegisterTile, WARPGROUP_SIZE, warpgroup};
 use warpsmith::{Swizzle128, Tile, Zeroable, mbarriers, pipeline};
@@ -21,7 +19,7 @@ pub(super) type Stage<T, const ROWS: usize, const COLUMNS: usize> =
 
 /// Computes tiles of `ROWS` by `COLUMNS`, which are `PANELS` squares wide. A warpgroup takes each 64
 /// rows, and one more loads.
-#[kernel(block = (ROWS / SIDE + 1) * WARPGROUP_SIZE, min_blocks = 1, cluster = BLOCKS, requires = Arch::SM_90A, overlap)]
+#[kernel(block = (ROWS / SIDE + 1) * WARPGROUP_SIZE, min_blocks = Tiling::new(ROWS, COLUMNS, STAGES).blocks(), cluster = BLOCKS, requires = Arch::SM_90A, overlap)]
 pub fn multiply<
     T,
     E,
@@ -53,7 +51,7 @@ pub fn multiply<
         }
         b.prefetch();
     }
-    let halves = const { Tiling { rows: ROWS, columns: COLUMNS, stages: STAGES }.is_one_square() }
+    let halves = const { Tiling::new(ROWS, COLUMNS, STAGES).takes_halves() }
         .then(|| mbarriers!([4; 1]).at(0));
     let bytes = dynamic_shared!(u8);
     let rest = &mut bytes.slice(consumer_warps * WARP_BYTES..);
@@ -64,8 +62,11 @@ pub fn multiply<
         if needs_registers {
             warpgroup().shrink_registers::<40>();
         }
-        if block().warp_rank() == consumer_warps && warp().elect() {
-            load_tiles(producer, (a, thin_a, b), inputs, order);
+        // A small tile's step is over before one thread could have started the next one's copies.
+        let (loader, loaders) =
+            (block().warp_rank() as u32 % 4, if needs_registers { 1 } else { 4 });
+        if loader < loaders && warp().elect() {
+            load_tiles(producer, (a, thin_a, b), inputs, order, (loader, loaders));
         }
         grid().end_overlap();
     } else {
@@ -76,16 +77,19 @@ pub fn multiply<
         let mover = Mover::new(c, target.pitch, consumer_warps, chunks, elements);
         let (rounded, waiting) = (Zeroable::zeroed(), Span::default());
         let mut output = Output::<T, E, PANELS> { target, finish, extra, mover, rounded, waiting };
+        grid().end_overlap();
         for number in order.share() {
+            let mut product =
+                MainLoop::<T, ROWS, COLUMNS, PANELS>::start(consumer.wait(), inputs, band);
+            // The tensor cores are busy, so this costs nothing.
             let strip = target.strip(order.place(number), [ROWS, COLUMNS]);
-            grid().end_overlap();
-            let meanwhile = || _ = output.store_a_panel();
-            let mut sums = sum_tile::<T, ROWS, COLUMNS, PANELS, STAGES>(
-                &mut consumer,
-                inputs,
-                band,
-                meanwhile,
-            );
+            output.expect(strip);
+            for _ in 1..inputs.steps {
+                unroll!(1);
+                product.step(consumer.wait());
+                output.store_a_panel();
+            }
+            let mut sums = product.finish();
             output.flush();
             if let Some(arrived) = halves.filter(|_| order.pairing == Pairing::Halves)
                 && !halves::join(&mut sums, shared!([Wide<f32>; SIDE * SIDE / 4]), arrived)
@@ -100,50 +104,55 @@ pub fn multiply<
                 output.accept(sums, strip);
             }
         }
-        grid().end_overlap();
         output.flush();
     }
 }
 
-/// The main loop. It calls `meanwhile` in each step but the first, while the tensor cores work.
-#[inline(always)]
-fn sum_tile<
-    T: Half,
-    const ROWS: usize,
-    const COLUMNS: usize,
-    const PANELS: usize,
-    const STAGES: usize,
->(
-    stages: &mut Consumer<Stage<T, ROWS, COLUMNS>, STAGES>,
+/// A warpgroup's product of one tile, and the stage that the tensor cores may still read.
+struct MainLoop<T: Half, const ROWS: usize, const COLUMNS: usize, const PANELS: usize> {
+    sums: Accumulator<f32, COLUMNS>,
+    in_use: FullStage<Stage<T, ROWS, COLUMNS>>,
     inputs: Inputs,
     band: usize,
-    mut meanwhile: impl FnMut(),
-) -> RegisterTile<f32, COLUMNS> {
-    let a_along = |a: Squares<T, ROWS>| a.k_major::<SIDE>(band);
-    let b_along = |b: Squares<T, COLUMNS>| b.k_major::<COLUMNS>(0);
-    let a_across = |a: Squares<T, ROWS>| a.part::<Square<T>>(band).mn_major::<SIDE>(0);
-    let b_across = |b: Squares<T, COLUMNS>| b.part::<[[[T; SIDE]; SIDE]; PANELS]>(0).mn_major(0);
-    // The layouts are part of the instruction, so each pair of them has its own.
-    macro_rules! on_operands {
-        ($stage:ident, $start:expr) => {
-            match (inputs.a.is_mn_major, inputs.b.is_mn_major) {
-                (false, false) => $start(a_along($stage.0), b_along($stage.1)),
-                (false, true) => $start(a_along($stage.0), b_across($stage.1)),
-                (true, false) => $start(a_across($stage.0), b_along($stage.1)),
-                (true, true) => $start(a_across($stage.0), b_across($stage.1)),
-            }
-        };
+}
+
+/// Calls `$start` with the operands in `$stage`. Their layouts are part of the instruction, so each
+/// pair of layouts has its own.
+macro_rules! on_operands {
+    ($stage:expr, $inputs:expr, $band:expr, $start:expr) => {{
+        let (a, b) = *$stage;
+        let (a_along, b_along) = (a.k_major::<SIDE>($band), b.k_major::<COLUMNS>(0));
+        let a_across = a.part::<Square<T>>($band).mn_major::<SIDE>(0);
+        let b_across = b.part::<[[[T; SIDE]; SIDE]; PANELS]>(0).mn_major::<COLUMNS>(0);
+        match ($inputs.a.is_mn_major, $inputs.b.is_mn_major) {
+            (false, false) => $start(a_along, b_along),
+            (false, true) => $start(a_along, b_across),
+            (true, false) => $start(a_across, b_along),
+            (true, true) => $start(a_across, b_across),
+        }
+    }};
+}
+
+impl<T: Half, const ROWS: usize, const COLUMNS: usize, const PANELS: usize>
+    MainLoop<T, ROWS, COLUMNS, PANELS>
+{
+    /// Starts the first step, for the rows of `band`.
+    #[inline(always)]
+    fn start(stage: FullStage<Stage<T, ROWS, COLUMNS>>, inputs: Inputs, band: usize) -> Self {
+        let sums = on_operands!(stage, inputs, band, Accumulator::product);
+        Self { sums, in_use: stage, inputs, band }
     }
 
-    let mut in_use = stages.wait();
-    let mut sums = on_operands!(in_use, Accumulator::product);
-    for _ in 1..inputs.steps {
-        unroll!(1);
-        let stage = stages.wait();
-        on_operands!(stage, |a, b| sums.add_product(a, b));
+    /// Starts another. Once the one before has ended, its stage goes back to the producer.
+    #[inline(always)]
+    fn step(&mut self, stage: FullStage<Stage<T, ROWS, COLUMNS>>) {
+        on_operands!(stage, self.inputs, self.band, |a, b| self.sums.add_product(a, b));
         warpgroup().wait::<1>();
-        drop(replace(&mut in_use, stage));
-        meanwhile();
+        self.in_use = stage;
     }
-    sums.finish()
+
+    #[inline(always)]
+    fn finish(self) -> RegisterTile<f32, COLUMNS> {
+        self.sums.finish()
+    }
 }

@@ -7,7 +7,7 @@ use super::input::{Inputs, Source};
 use super::output::{Kind, Target};
 use super::panel::{WARP_BYTES, WARP_ROWS};
 use super::plan::Sizes;
-use super::{BLOCKS, CompiledForHopper, Cut, Half, Order, Pairing, SIDE, SLIVER, TILINGS, Tiling};
+use super::{BLOCKS, CompiledForHopper, Cut, Half, Order, Pairing, SIDE, SLIVER, TILINGS};
 use crate::matmul::launch::with_aligned_inputs;
 use crate::matmul::operand::refuse;
 use crate::matmul::tiled::Tiled;
@@ -60,7 +60,8 @@ fn run<T: Half, E: CompiledForHopper<T>>(
     product: &mut Product<T, E>,
     cut: Cut,
 ) -> Result<()> {
-    let (sizes, clusters) = (sizes_of(product), clusters(stream));
+    let (sizes @ [_, m, ..], clusters, tiling) =
+        (sizes_of(product), clusters(stream), TILINGS[cut.tiling]);
     let ((steps, splits), [batches, rows, columns]) =
         (cut.steps_and_splits(sizes), cut.groups(sizes));
     let groups = splits.saturating_mul(batches * rows * columns);
@@ -74,18 +75,23 @@ fn run<T: Half, E: CompiledForHopper<T>>(
     let [height, width] = cut.group_shape();
     let band = (clusters * width / height).isqrt().max(1);
     let order = Order::new(cut.pairing, [splits, batches, rows, columns], band);
-    let started = if cut.pairing == Pairing::Halves { groups } else { groups.min(clusters) };
-    let grid = Grid::blocks(BLOCKS * started).shared::<u8>(shared_bytes(TILINGS[cut.tiling]));
+    let started = if cut.pairing == Pairing::Halves {
+        groups
+    } else {
+        groups.min(clusters * tiling.blocks())
+    };
+    let shared = tiling.rows / WARP_ROWS * WARP_BYTES + STAGE_ALIGN + tiling.stage_bytes();
+    let grid = Grid::blocks(BLOCKS * started).shared::<u8>(shared);
 
     let Product { a, b, c, finish, extra } = product;
-    let (tiling, [_, m, ..]) = (TILINGS[cut.tiling], sizes);
     let is_thin = tiling.rows == SIDE && m <= SIDE / 2 && !a.layout.is_transposed;
+    // Multicasts tie two blocks together. That slows a single wave, unless its loads are costly.
+    let straddles_lines = !(a.layout.pitch | b.layout.pitch).is_multiple_of(SIDE);
     let inputs = Inputs {
         a: source(*a),
         b: source(b.transposed()),
         steps: steps as u32,
-        // Tiles of 64 by 128 serve products that fit in L2, and are faster without.
-        multicasts: (tiling.rows, tiling.columns) != (SIDE, 2 * SIDE),
+        multicasts: groups > clusters || splits > 1 || straddles_lines,
         slivers: if is_thin { m.div_ceil(SLIVER) as u32 } else { 0 },
     };
     let job = Job {
@@ -117,12 +123,6 @@ fn run<T: Half, E: CompiledForHopper<T>>(
         stream.launch(E::kernels().join, Grid::cover(job.partial_len()), arguments)?;
     }
     Ok(())
-}
-
-fn shared_bytes(Tiling { rows, columns, stages }: Tiling) -> usize {
-    rows / WARP_ROWS * WARP_BYTES
-        + STAGE_ALIGN
-        + stages * (rows + columns) * SIDE * size_of::<F16>()
 }
 
 /// For an input whose columns are the depth.

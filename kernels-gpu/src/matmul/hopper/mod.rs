@@ -1,7 +1,7 @@
 //! Products of 16-bit floats on Hopper's tensor cores.
 //!
-//! Each multiprocessor keeps one block, which goes through its share of the tiles of `C`. One
-//! thread has the copy engine fill a pipeline, and one or two warpgroups multiply 64 rows each. The two
+//! Each block stays on its multiprocessor, and goes through its share of the tiles of `C`. One
+//! warpgroup has the copy engine fill a pipeline, and one or two multiply 64 rows each. The two
 //! blocks of a cluster take neighbouring tiles, and each loads half of what they have in common.
 
 mod halves;
@@ -84,19 +84,33 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// Whether its kernel has room to take [`Pairing::Halves`].
-    const fn is_one_square(self) -> bool {
-        self.rows == SIDE && self.columns == SIDE
+    const fn new(rows: usize, columns: usize, stages: usize) -> Self {
+        Self { rows, columns, stages }
+    }
+
+    const fn stage_bytes(self) -> usize {
+        self.stages * (self.rows + self.columns) * SIDE * size_of::<F16>()
+    }
+
+    /// The blocks that a multiprocessor holds.
+    const fn blocks(self) -> usize {
+        if self.stage_bytes() <= 96 << 10 { 2 } else { 1 }
+    }
+
+    /// Whether its kernel has room for [`Pairing::Halves`].
+    const fn takes_halves(self) -> bool {
+        self.rows == SIDE && self.columns == SIDE && self.blocks() == 1
     }
 }
 
 /// Each has a kernel.
-pub const TILINGS: [Tiling; 5] = [
-    Tiling { rows: 64, columns: 64, stages: 12 },
-    Tiling { rows: 64, columns: 128, stages: 8 },
-    Tiling { rows: 128, columns: 128, stages: 6 },
-    Tiling { rows: 128, columns: 192, stages: 5 },
-    Tiling { rows: 128, columns: 256, stages: 4 },
+pub const TILINGS: [Tiling; 6] = [
+    Tiling::new(64, 64, 12),
+    Tiling::new(64, 64, 6),
+    Tiling::new(64, 128, 8),
+    Tiling::new(128, 128, 6),
+    Tiling::new(128, 192, 5),
+    Tiling::new(128, 256, 4),
 ];
 
 /// An epilogue that [`products!`](crate::products) has compiled for Hopper.
@@ -110,7 +124,7 @@ pub trait CompiledForHopper<T: Half>: Compiled<T> {
 #[macro_export]
 macro_rules! __hopper_products {
     ($name:ident: $element:ty, $epilogue:ty) => {
-        $crate::__hopper_products!($name: $element, $epilogue; 0 1 2 3 4);
+        $crate::__hopper_products!($name: $element, $epilogue; 0 1 2 3 4 5);
     };
     ($name:ident: $element:ty, $epilogue:ty; $($index:literal)*) => {
         const _: () = {

@@ -61,7 +61,7 @@ impl Target {
         let rows = self.rows.saturating_sub(row).min(WARP_ROWS as u32);
         let columns =
             if rows == 0 { 0 } else { self.columns.saturating_sub(column).min(width as u32) };
-        // The shuffles show ptxas that the lanes agree, and keep this work ahead of the main loop.
+        // The shuffles show ptxas that the lanes agree, and keep this work where it is.
         let (start, sizes) = (warp().shuffle(start, 0), warp().shuffle(columns << 8 | rows, 0));
         Strip {
             corner: [place.batch, row, column],
@@ -81,6 +81,16 @@ pub(super) struct Output<'a, T: Half, E, const PANELS: usize> {
 }
 
 impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
+    /// An epilogue's loads wait for each other. Most read a bias for each column, so this brings
+    /// those of `strip` into L1, all at once.
+    #[inline(always)]
+    pub fn expect(&self, strip: Strip) {
+        let column = strip.corner[2] as usize + warp().rank() * (PANELS * SIDE / 32);
+        if let Some(&bias) = self.extra.get(column) {
+            self.mover.discard(bias);
+        }
+    }
+
     /// Takes the sums of a tile, when no panel waits.
     #[inline(always)]
     pub fn accept<const COLUMNS: usize>(&mut self, sums: RegisterTile<f32, COLUMNS>, strip: Strip) {

@@ -118,6 +118,13 @@ impl<'a, T: Half> Mover<'a, T> {
         }
     }
 
+    /// Writes `value` where nothing reads it, so that the compiler keeps its load.
+    #[inline(always)]
+    pub fn discard(self, value: T) {
+        let lane = warp().rank();
+        self.element_room.set(lane / 2 * PITCH + SIDE + lane % 2, value);
+    }
+
     /// Starts loading a panel that is made of whole chunks.
     #[inline(always)]
     pub fn fetch(self, span: Span, lane: usize) -> Chunks<T> {

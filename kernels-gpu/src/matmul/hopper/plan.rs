@@ -10,11 +10,13 @@ const SUMS_PER_CYCLE: f32 = 32.0;
 const ROUND_CYCLES: f32 = 100.0;
 /// The same to store the last tile.
 const STORE_CYCLES: f32 = 300.0;
+/// The cycles that a warpgroup takes over a tile besides its steps. Another's steps can fill them.
+const TILE_CYCLES: f32 = 1200.0;
 /// The cycles to add up a cluster's two halves.
 const HALVES_CYCLES: f32 = 1000.0;
 /// The cycles of the launch that joins splits, and the partial sums that the card moves in one.
 const JOIN_CYCLES: f32 = 5000.0;
-const PARTIALS_PER_CYCLE: f32 = 250.0;
+const PARTIALS_PER_CYCLE: f32 = 80.0;
 
 /// How a product is cut up on Hopper.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +47,8 @@ impl Cut {
                     continue;
                 }
                 let groups: usize = whole.groups(sizes).iter().product();
-                let split =
-                    (2 * groups <= clusters).then(|| Self { splits: clusters / groups, ..whole });
+                let split = (2 * groups <= clusters && pairing != Pairing::Halves)
+                    .then(|| Self { splits: clusters / groups, ..whole });
                 for cut in [whole].into_iter().chain(split) {
                     let cycles = cut.cycles(sizes, groups, clusters);
                     best = if cycles < best.0 { (cycles, cut) } else { best };
@@ -61,7 +63,7 @@ impl Cut {
         TILINGS.get(self.tiling).is_some_and(|tiling| match self.pairing {
             Pairing::Stacked | Pairing::SideBySide => true,
             Pairing::Apart => batches.is_multiple_of(BLOCKS),
-            Pairing::Halves => tiling.is_one_square(),
+            Pairing::Halves => tiling.takes_halves(),
         })
     }
 
@@ -96,9 +98,15 @@ impl Cut {
         let step = ((rows * columns) as f32 / SUMS_PER_CYCLE).max(loaded as f32 * LOAD_CYCLES);
         let squares = (rows * columns / (SIDE * SIDE)) as f32;
         let halves = if self.pairing == Pairing::Halves { HALVES_CYCLES } else { 0.0 };
-        let tile = steps as f32 * step + squares * ROUND_CYCLES + halves;
+        let waves = (groups * splits).div_ceil(clusters);
+        let gap = match TILINGS[self.tiling].blocks() {
+            1 if rows == SIDE => TILE_CYCLES,
+            _ if waves == 1 => TILE_CYCLES + squares * ROUND_CYCLES,
+            _ => TILE_CYCLES / 2.0 + squares * ROUND_CYCLES,
+        };
+        let tile = steps as f32 * step + gap + halves;
         let partials = (splits * batches * m * n) as f32;
         let join = if splits > 1 { JOIN_CYCLES + partials / PARTIALS_PER_CYCLE } else { 0.0 };
-        (groups * splits).div_ceil(clusters) as f32 * tile + squares * STORE_CYCLES + join
+        waves as f32 * tile + squares * STORE_CYCLES + join
     }
 }
