@@ -58,6 +58,9 @@ pub enum Error {
     #[error("two kernels are named `{name}`: `{first}` and `{second}`; rename one")]
     DuplicateKernel { name: String, first: String, second: String },
 
+    #[error("{user} needs the external `{name}`, and a kernel has that name; rename the kernel")]
+    KernelHidesSymbol { name: String, user: String },
+
     #[error("{user} needs `{symbol}`, which nothing defines on the GPU")]
     Unresolved { symbol: String, user: String },
 

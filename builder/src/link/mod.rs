@@ -159,12 +159,15 @@ fn simplify(
     sites.declare_reporters(module, stack_guards::may_be_needed(module));
     soft_arithmetic::call_routines(module);
     wide_copies::call_routines(module);
-    archives.resolve(module, panics::redirect)?;
-    wide_copies::inline_routines(module);
-    scoped_atomics::lower(module);
-    freeze::lower(module);
-    convergence::mark(module);
-    visibility::hide_internals(module);
+    entries::unnamed_during(module, kernels, || {
+        archives.resolve(module, panics::redirect)?;
+        wide_copies::inline_routines(module);
+        scoped_atomics::lower(module);
+        freeze::lower(module);
+        convergence::mark(module);
+        visibility::hide_internals(module);
+        Ok(())
+    })?;
     sites.keep_reporters(module);
     Ok(sites)
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::SourceOwners;
 use super::call_graph::reachable;
+use super::rewrites::entries::NAMESAKE;
 use crate::llvm::{Module, Value, space};
 use crate::{Error, Result};
 
@@ -39,9 +40,12 @@ pub fn check(module: &Module, owners: &SourceOwners, statics: &StaticUsers) -> R
     match symbols.find(|symbol| symbol.is_declaration() && symbol.is_used() && !is_supplied(symbol))
     {
         None => Ok(()),
-        Some(symbol) => {
-            Err(Error::Unresolved { symbol: symbol.rust_name(), user: user_of(symbol) })
-        }
+        Some(symbol) => Err(match symbol.name().split_once(NAMESAKE) {
+            Some((name, _)) => {
+                Error::KernelHidesSymbol { name: name.into(), user: user_of(symbol) }
+            }
+            None => Error::Unresolved { symbol: symbol.rust_name(), user: user_of(symbol) },
+        }),
     }
 }
 

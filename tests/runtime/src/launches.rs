@@ -16,3 +16,9 @@ pub fn slow_copy(from: &[u32], to: Each<u32>) {
 pub fn at_most_128(out: Each<u32>) {
     out.assign((), |()| block().size() as u32);
 }
+
+/// It has the name of the routine that `%` calls.
+#[kernel]
+pub fn fmodf(divisor: f32, x: Each<f32>) {
+    x.update((), |x, ()| x % divisor);
+}

@@ -16,6 +16,9 @@ use crate::llvm::Module;
 /// Entries have this name, and a number, until nothing else can be mistaken for them.
 const UNNAMED_ENTRY: &str = "__warpsmith_entry_";
 
+/// Follows the name of a symbol that had to give way to an entry.
+pub const NAMESAKE: &str = "$namesake";
+
 /// Appends a line to a string.
 macro_rules! line {
     ($text:expr, $($format:tt)*) => {
@@ -48,14 +51,32 @@ pub fn add(module: &Module, records: &[Record]) -> Result<()> {
 /// Names the entries after their kernels. Every other definition must be local by now.
 pub fn name(module: &Module, records: Vec<Record>) -> Vec<Kernel> {
     let kernels: Vec<_> = records.into_iter().map(|record| record.kernel).collect();
+    give_names(module, &kernels);
+    kernels
+}
+
+/// Runs `link` while the entries have no names. Otherwise a routine that it brings in would call a
+/// kernel named `fmod`, say, in place of the library's function. It must leave what it links local.
+pub fn unnamed_during(
+    module: &Module,
+    kernels: &[Kernel],
+    link: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    for (index, kernel) in kernels.iter().enumerate() {
+        let entry = module.function(&kernel.name).expect("every kernel has an entry");
+        entry.set_name(&format!("{UNNAMED_ENTRY}{index}"));
+    }
+    link().map(|()| give_names(module, kernels))
+}
+
+fn give_names(module: &Module, kernels: &[Kernel]) {
     for (index, kernel) in kernels.iter().enumerate() {
         if let Some(namesake) = module.function(&kernel.name).or(module.variable(&kernel.name)) {
-            namesake.set_name(&format!("{}$namesake", kernel.name));
+            namesake.set_name(&format!("{}{NAMESAKE}", kernel.name));
         }
         let entry = module.function(&format!("{UNNAMED_ENTRY}{index}")).expect("`add` made it");
         entry.set_name(&kernel.name);
     }
-    kernels
 }
 
 fn write_entry(assembly: &mut String, index: usize, record: &Record) {

@@ -50,3 +50,11 @@ fn a_module_holds_one_kernel_with_lines_and_no_debug_mode() {
     assert!(ptx.contains(".loc") && ptx.contains("launches.rs"));
     assert!(!ptx.contains(", debug") && !ptx.contains("$L__tmp"));
 }
+
+#[test]
+fn a_kernel_may_have_the_name_of_a_routine_that_it_calls() {
+    let gpu = gpu();
+    let mut x = gpu.upload(&[4.0, -7.5]).unwrap();
+    gpu.launch(fmodf, Grid::cover(2), (3.0, &mut x)).unwrap();
+    assert_eq!(x.to_vec().unwrap(), [1.0, -1.5]);
+}

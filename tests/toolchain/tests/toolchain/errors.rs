@@ -79,6 +79,12 @@ fn two_kernels_of_one_name_are_both_named() {
 }
 
 #[test]
+fn a_kernel_cannot_hide_a_function_of_the_driver() {
+    let source = kernel_storing("{ println!(); 1 }") + "#[kernel] pub fn vprintf() {}";
+    assert_mentions(Project::new(&source).error(), &["`vprintf`", "rename the kernel"]);
+}
+
+#[test]
 fn an_undefined_extern_names_its_caller_and_line() {
     let source = kernel_storing("getpid()") + "unsafe extern \"C\" { safe fn getpid() -> u32; }";
     assert_mentions(Project::new(&source).error(), &["fill`", "src/lib.rs:5", "`getpid`"]);
