@@ -14,12 +14,14 @@ const DEPTH_UNIT: usize = 32;
 /// The most partial sums.
 const MOST_PARTIALS: usize = 1 << 24;
 
-/// The cycles that a block takes to fill its ring and store its tile.
+/// The cycles that a block takes to start.
 const BLOCK_CYCLES: f64 = 1500.0;
+/// The sums that a block stores in a cycle. It counts if no other block multiplies meanwhile.
+const STORE_RATE: f64 = 3.0;
 /// The cycles of the launch that joins splits.
 const JOIN_CYCLES: f64 = 5000.0;
 /// The bytes of partial sums that a multiprocessor writes and reads back in a cycle.
-const JOIN_RATE: f64 = 6.0;
+const JOIN_RATE: f64 = 4.0;
 /// The part of the peak that each size of tile reaches.
 const EFFICIENCY: Sizes<f64> = Sizes { short: 0.72, long: 0.82 };
 
@@ -136,8 +138,10 @@ fn cycles<T: Tiled>(card: &Properties, cut: Cut, job: Job, tiles: usize) -> f64 
     // Each of the four schedulers needs a warp, and a second to hide the first one's waits.
     let warps = blocks * (tuning.threads() / 32) as f64;
     let busy = (warps / 4.0).min(0.7 + 0.3 * warps / 8.0).min(1.0);
-    let work = (tuning.tile[0] * tuning.tile[1]) as f64 * f64::from(job.split_depth);
-    let multiplying = blocks * (work / (T::RATE as f64 * efficiency * busy) + BLOCK_CYCLES);
+    let area = (tuning.tile[0] * tuning.tile[1]) as f64;
+    let work = area * f64::from(job.split_depth);
+    let idle = BLOCK_CYCLES + if tuning.blocks::<T>() == 1 { area / STORE_RATE } else { 0.0 };
+    let multiplying = blocks * (work / (T::RATE as f64 * efficiency * busy) + idle);
     if job.splits == 1 {
         return multiplying;
     }

@@ -5,3 +5,4 @@ pub mod epilogue;
 pub mod mma;
 pub mod pipelined;
 pub mod warpgroup;
+pub mod windows;

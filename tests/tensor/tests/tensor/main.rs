@@ -4,3 +4,4 @@ mod epilogue;
 mod formats;
 mod mma;
 mod warpgroup;
+mod windows;
