@@ -1,7 +1,8 @@
 //! Chooses the digits on which a segment is split, and counts them.
 //!
 //! Digits cut the range of a sample into equal parts, so bits that all keys share cost nothing.
-//! Keys outside that range count as its ends.
+//! Keys outside that range count as its ends. Where the sample crowds at one end, the parts
+//! instead grow with their distance from it.
 
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -20,23 +21,46 @@ pub(super) const ROW: usize = DIGITS / 4;
 pub(super) const FEWEST_DIGITS: u32 = 8;
 const MOST_DIGITS: u32 = DIGITS as u32;
 
+/// The ends of a sample's range, a little widened, and one of the constants below.
+pub(super) type Survey<K> = [K; 3];
+const SPREAD: u32 = 0;
+const CROWDS_LOW: u32 = 1;
+const CROWDS_HIGH: u32 = 2;
+
 #[derive(Clone, Copy)]
 pub(super) struct Digits<K> {
     range: [K; 2],
     scale: Scale<K, { MOST_DIGITS.ilog2() }>,
+    /// If the keys crowd at one end: the mask that makes it the low end.
+    crowded: Option<K>,
 }
 
 impl<K: Word> Digits<K> {
+    /// Growing parts keep this many bits after a distance's first, as a float does.
+    const KEPT: u32 = (MOST_DIGITS / K::WIDTH).ilog2();
+
     #[inline(always)]
     pub fn new(range: [K; 2], count: u32) -> Self {
-        Self { range, scale: Scale::new(range, count) }
+        Self { range, scale: Scale::new(range, count), crowded: None }
     }
 
     /// As many as should make leaves of a job.
     #[inline(always)]
-    pub fn for_job(range: [K; 2], job: Job, is_clustered: bool, plan: &Plan) -> Self {
+    pub fn for_job(
+        [low, high, shape]: Survey<K>,
+        job: Job,
+        is_clustered: bool,
+        plan: &Plan,
+    ) -> Self {
         let leaves = if is_clustered { MOST_DIGITS } else { job.len.div_ceil(plan.leaf_target) };
-        Self::new(range, leaves.clamp(FEWEST_DIGITS, MOST_DIGITS))
+        let even = Self::new([low, high], leaves.clamp(FEWEST_DIGITS, MOST_DIGITS));
+        let mask = if shape == K::from(CROWDS_HIGH) { K::ONES } else { K::from(0) };
+        Self { crowded: (shape != K::from(SPREAD) && !even.is_exact()).then_some(mask), ..even }
+    }
+
+    #[inline(always)]
+    pub fn is_crowded(self) -> bool {
+        self.crowded.is_some()
     }
 
     /// With its range, this is all of it.
@@ -47,7 +71,7 @@ impl<K: Word> Digits<K> {
 
     #[inline(always)]
     pub fn from_parts(range: [K; 2], scale: [u32; 2]) -> Self {
-        Self { range, scale: Scale::from_parts(range[0], scale) }
+        Self { range, scale: Scale::from_parts(range[0], scale), crowded: None }
     }
 
     /// Whether no two words of the range share a digit.
@@ -58,7 +82,13 @@ impl<K: Word> Digits<K> {
 
     #[inline(always)]
     pub fn of(self, word: K) -> usize {
-        self.scale.bin(Ord::min(Ord::max(word, self.range[0]), self.range[1])) as usize
+        let [low, high] = self.range;
+        let word = Ord::min(Ord::max(word, low), high);
+        let Some(mask) = self.crowded else { return self.scale.bin(word) as usize };
+        let distance = (word ^ mask) - Ord::min(low ^ mask, high ^ mask);
+        let dropped = (K::WIDTH - Self::KEPT - 1).saturating_sub(distance.headroom());
+        (((dropped << Self::KEPT) + distance.bits_from(dropped)) ^ mask.bits_from(0)) as usize
+            % DIGITS
     }
 
     #[inline(always)]
@@ -76,7 +106,8 @@ impl<K: Word> Digits<K> {
     #[inline(always)]
     pub fn is_one_key(self, digit: usize) -> bool {
         let takes_outliers = |end: K, limit: K| end != limit && digit == self.of(end);
-        self.scale.is_exact()
+        let is_near = |mask: K| (digit as u32 ^ mask.bits_from(0)) % MOST_DIGITS < 2 << Self::KEPT;
+        self.crowded.map_or(self.is_exact(), is_near)
             && !takes_outliers(self.range[0], K::from(0))
             && !takes_outliers(self.range[1], K::ONES)
     }
@@ -125,6 +156,18 @@ pub(super) fn sampled_word<K: Word>(keys: &Cells<K>, coding: Coding) -> K {
 pub(super) fn range_of<K: Word>(word: K) -> [K; 2] {
     block().sync();
     widened(extremes(word, word), THREADS)
+}
+
+#[inline(always)]
+pub(super) fn survey<K: Word>(word: K) -> Survey<K> {
+    let [low, high] = range_of(word);
+    let crowds = |distance: K| block().count(distance <= (high - low) >> 5) > THREADS / 2;
+    let shape = match (crowds(word - low), crowds(high - word)) {
+        (true, _) => CROWDS_LOW,
+        (_, true) => CROWDS_HIGH,
+        _ => SPREAD,
+    };
+    [low, high, shape.into()]
 }
 
 /// A place in one of `strata` equal parts of `len`, which follows no pattern that keys might.

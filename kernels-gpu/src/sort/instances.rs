@@ -39,7 +39,7 @@ mod host {
     #[derive(Clone, Copy)]
     #[rustfmt::skip]
     pub struct Kernels<K: 'static, V: 'static> {
-        pub radix: Kernel<(Out<K>, Out<V>, Out<K>, Out<V>, Counters, Jobs, Jobs, Out<[K; 2]>, Out<u16>, Counters, Plan)>,
+        pub radix: Kernel<(Out<K>, Out<V>, Out<K>, Out<V>, Counters, Jobs, Jobs, Out<[K; 3]>, Out<u16>, Counters, Plan)>,
         pub tiny: Kernel<(Out<K>, Out<V>, Table, Counters, Jobs, Out<[u32; 2]>, [u32; CLASSES], Plan)>,
         pub listed: Kernel<(Out<K>, Out<V>, In<[u32; 2]>, Table, Coding)>,
         pub choose: Kernel<(
@@ -119,7 +119,7 @@ macro_rules! instances {
 // Each fits in the 64 KiB of shared memory that sm_75 has.
 instances! {
     u32 {
-        keys_32: pairs false, leaf 15, tile 14, moved 8, order 512 x 16 in 64, leaves 256 x 21 in 64;
+        keys_32: pairs false, leaf 19, tile 16, moved 8, order 512 x 16 in 64, leaves 256 x 21 in 64;
         pairs_32: pairs true, leaf 11, tile 10, moved 6, order 256 x 22 in 128, leaves 512 x 11 in 64;
     }
     u64 {

@@ -3,7 +3,7 @@
 use warpsmith::atomic::Atomic;
 use warpsmith::prelude::*;
 
-use super::digits::{self, Digits, ROW};
+use super::digits::{self, Digits, ROW, Survey};
 use super::key::Word;
 use super::scatter::scatter;
 use super::tile::{Columns, Rows, THREADS, me, part, sum_below};
@@ -33,7 +33,7 @@ pub fn radix_sort<
     counters: &[Atomic<u32>],
     jobs: &Cells<Wide<u32>>,
     counts: &Cells<Wide<u32>>,
-    ranges: &Cells<[K; 2]>,
+    surveys: &Cells<Survey<K>>,
     ends: &Cells<u16>,
     zeros: &[Atomic<u32>],
     plan: Plan,
@@ -76,19 +76,19 @@ pub fn radix_sort<
         for entry in my_entries(chunks) {
             let job = job_of(entry);
             let word = digits::sampled_word(part(from.keys, job.start, job.len), plan.coding);
-            let range = digits::range_of(word);
+            let survey = digits::survey(word);
             if me().thread == 0 {
-                ranges.set(entry as usize, range);
+                surveys.set(entry as usize, survey);
             }
             let ((start, len), row) = (job.chunk(entry), counts.slice(entry as usize * ROW..));
-            let digits = Digits::for_job(range, job, is_clustered, &plan);
+            let digits = Digits::for_job(survey, job, is_clustered, &plan);
             digits::count::<K, MOVED>(part(from.keys, start, len), digits, plan.coding, row);
         }
         grid().sync();
 
         for entry in my_entries(chunks) {
             let job = job_of(entry);
-            let digits = Digits::for_job(ranges.get(entry as usize), job, is_clustered, &plan);
+            let digits = Digits::for_job(surveys.get(entry as usize), job, is_clustered, &plan);
             let (before, bucket_len) = digits.totals(counts, job, entry);
             let bucket_start = job.start + sum_below(bucket_len);
             let (is_sorted, (start, len)) = (digits.is_one_key(me().thread), job.chunk(entry));
@@ -100,7 +100,8 @@ pub fn radix_sort<
             }
             if entry == job.first_chunk {
                 let is_done = is_sorted && !is_home;
-                next.push_buckets(bucket_start, bucket_len, is_done, is_clustered, &plan);
+                let joins = is_clustered || digits.is_crowded();
+                next.push_buckets(bucket_start, bucket_len, is_done, joins, &plan);
             }
             let (from, to) = (from.part(start, len), to.part(0, keys.len() as u32));
             scatter::<K, V, MOVED, PAIRS>(from, to, digits, plan.coding, bucket_start + before);

@@ -165,7 +165,7 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
         (mut spare_keys, mut spare_values): (Buffer<K>, Buffer<V>),
     ) -> Result<()> {
         let (stream, chunks) = (self.stream, plan.chunk_room as usize);
-        let (mut counts, mut ranges) = (stream.scratch(chunks * ROW)?, stream.scratch(chunks)?);
+        let (mut counts, mut surveys) = (stream.scratch(chunks * ROW)?, stream.scratch(chunks)?);
         let mut ends = stream.scratch(plan.ways as usize * DIGITS)?;
         with_zeros(stream, one_split::ZEROS, |zeros| {
             stream.launch(
@@ -179,7 +179,7 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
                     &mut counters,
                     &mut jobs,
                     &mut counts,
-                    &mut ranges,
+                    &mut surveys,
                     &mut ends,
                     zeros,
                     plan,

@@ -29,12 +29,14 @@ pub(super) fn me() -> Me {
 }
 
 /// The threads of a block, and the items that each holds.
+#[cfg(not(target_os = "cuda"))]
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub threads: usize,
     pub rows: usize,
 }
 
+#[cfg(not(target_os = "cuda"))]
 impl Shape {
     pub const fn items(self) -> usize {
         self.threads * self.rows

@@ -12,8 +12,8 @@ use warpsmith_kernels::sort::Sorter;
 /// Makes the key at an index.
 type Pattern = fn(&mut Rng, usize) -> u64;
 
-/// Between them they reach every path: exact digits, outliers, deep splits and merged leaves.
-const PATTERNS: [(&str, Pattern); 8] = [
+/// Between them they reach every path: exact and growing digits, outliers, deep splits and merged leaves.
+const PATTERNS: [(&str, Pattern); 9] = [
     ("random", |rng, _| rng.u64(..)),
     ("sorted", |_, i| i as u64),
     ("reversed", |_, i| !(i as u64 * 3)),
@@ -22,6 +22,7 @@ const PATTERNS: [(&str, Pattern); 8] = [
     ("two ends", |rng, _| rng.u64(..2).wrapping_neg()),
     ("rare outliers", |rng, i| if i % 1500 == 0 { rng.u64(..) } else { 1 << 20 }),
     ("clusters", |rng, _| rng.u64(..4) << 30 | rng.u64(..) >> rng.u32(40..64)),
+    ("heavy tail", |rng, _| rng.u64(..) >> rng.u32(30..64)),
 ];
 
 /// Changes the choices that a stream makes.

@@ -44,7 +44,7 @@ pub fn check_with<K: SortKey + Debug>(
 
 #[test]
 fn awkward_lengths() {
-    for len in [0, 1, 2, 15, 33, 481, 6655, 6656, 6657, 7679, 7680, 7681] {
+    for len in [0, 1, 2, 15, 33, 481, 609, 5631, 5632, 5633, 9727, 9728, 9729] {
         let keys = make(len + 1, PATTERNS[0].1, |bits| bits as u32);
         check(&keys, Order::Ascending, u32::cmp, "random");
     }
@@ -68,7 +68,7 @@ fn every_pattern_of_64_bits() {
 
 #[test]
 fn signs_and_floats_in_both_directions() {
-    let (len, random) = (8001, PATTERNS[0].1);
+    let (len, random) = (10_001, PATTERNS[0].1);
     let special = [0.0, -0.0, f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 0.0];
     let mut doubles = make(len, random, f64::from_bits);
     let mut singles = make(len, random, |bits| f32::from_bits(bits as u32));
@@ -85,7 +85,7 @@ fn signs_and_floats_in_both_directions() {
 #[test]
 fn a_graph_sorts_new_keys_at_each_replay() {
     let gpu = Gpu::open().unwrap();
-    let mut buffer = gpu.zeros::<u32>(9000).unwrap();
+    let mut buffer = gpu.zeros::<u32>(12_000).unwrap();
     let graph = gpu.capture(|gpu| gpu.sort(&mut buffer)).unwrap();
     for (name, pattern) in &PATTERNS[..3] {
         let mut keys = make(buffer.len(), *pattern, |bits| bits as u32);

@@ -50,7 +50,7 @@ const CONSTANT: Data = |len| vec![7; len];
 const SKEWED: Data = |len| random(len, 1, |rng| rng.u32(..) >> rng.u32(..32));
 const FEW: Data = |len| random(len, 1, |rng| rng.u32(..16).wrapping_mul(0x9e37_79b9));
 
-const ROWS: [(&str, usize, &str, Form, Data); 19] = [
+const ROWS: [(&str, usize, &str, Form, Data); 20] = [
     ("sort u32 keys", 1 << 16, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 1 << 18, "", Form::Keys, UNIFORM),
     ("sort u32 keys", 1 << 20, "", Form::Keys, UNIFORM),
@@ -62,6 +62,7 @@ const ROWS: [(&str, usize, &str, Form, Data); 19] = [
     ("sort u32 keys", 1 << 26, ", reversed", Form::Keys, REVERSED),
     ("sort u32 keys", 1 << 26, ", 16 distinct", Form::Keys, FEW),
     ("sort u32 keys", 1 << 26, ", constant", Form::Keys, CONSTANT),
+    ("sort u32 keys", 1 << 20, ", skewed", Form::Keys, SKEWED),
     ("sort u32 keys", 1 << 26, ", skewed", Form::Keys, SKEWED),
     ("sort u32 pairs, stable", 1 << 20, "", Form::Pairs, UNIFORM),
     ("sort u32 pairs, stable", 1 << 24, "", Form::Pairs, UNIFORM),

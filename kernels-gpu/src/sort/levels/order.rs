@@ -101,18 +101,22 @@ pub fn check_order<K: Word>(keys: &[K], counters: &[Atomic<u32>], coding: Coding
     let (is_unsorted, len) = (&counters[IS_UNSORTED], keys.len() as u32);
     assert!(len > 0);
     let keys = &keys[..len as usize];
+    if warp().any(is_unsorted.load(Relaxed) != 0) {
+        return;
+    }
     for tile in my_entries(len.div_ceil((THREADS * ROWS) as u32)) {
-        if warp().any(is_unsorted.load(Relaxed) != 0) {
-            return;
-        }
+        let is_known = is_unsorted.load(Relaxed) != 0;
         let first = tile * (THREADS * ROWS) as u32 + me().thread as u32;
         let words = |ahead: usize| -> [K; ROWS] {
             let at = |row: usize| first.saturating_add((row * THREADS + ahead) as u32);
             coding.encode_all(core::array::from_fn(|row| keys[within(at(row), keys.len())]))
         };
         let falls = words(0).into_iter().zip(words(1)).fold(false, |falls, (a, b)| falls | (a > b));
-        if warp().any(falls) && me().lane == 0 {
-            is_unsorted.store(1, Relaxed);
+        if warp().any(falls | is_known) {
+            if me().lane == 0 {
+                is_unsorted.store(1, Relaxed);
+            }
+            return;
         }
     }
 }
