@@ -84,17 +84,23 @@ pub fn multiply<
             // The tensor cores are busy, so this costs nothing.
             let strip = target.strip(order.place(number), [ROWS, COLUMNS]);
             output.expect(strip);
-            for _ in 1..inputs.steps {
+            // The last tile's stores have a loop of their own, since it moves many registers.
+            for step in 1..1 + PANELS as u32 {
                 unroll!(1);
-                product.step(consumer.wait());
+                if step < inputs.steps {
+                    product.step(consumer.wait());
+                }
                 output.store_a_panel();
             }
+            for _ in 1 + PANELS as u32..inputs.steps {
+                unroll!(1);
+                product.step(consumer.wait());
+            }
             let mut sums = product.finish();
-            output.flush();
             if let Some(arrived) = halves.filter(|_| order.pairing == Pairing::Halves)
                 && !halves::join(&mut sums, shared!([Wide<f32>; SIDE * SIDE / 4]), arrived)
             {
-                break;
+                return;
             }
             if target.kind == Kind::Partial {
                 store_partial(&sums, strip, target.pitch, partials);
@@ -104,7 +110,10 @@ pub fn multiply<
                 output.accept(sums, strip);
             }
         }
-        output.flush();
+        for _ in 0..PANELS {
+            unroll!(1);
+            output.store_a_panel();
+        }
     }
 }
 

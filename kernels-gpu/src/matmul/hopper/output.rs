@@ -184,24 +184,14 @@ impl<T: Half, E: Epilogue<T>, const PANELS: usize> Output<'_, T, E, PANELS> {
         self.rounded = from_fn(|panel| self.rounded.get(panel + 1).copied().unwrap_or(last));
     }
 
-    /// Stores one of the panels that wait. Returns whether there was any.
+    /// Stores the first of the panels that wait, if there is any.
     #[inline(always)]
-    pub fn store_a_panel(&mut self) -> bool {
-        let is_waiting = self.waiting.columns > 0;
-        if is_waiting {
+    pub fn store_a_panel(&mut self) {
+        if self.waiting.columns > 0 {
             self.mover.store(self.waiting, &self.rounded[0], self.is_chunked());
-            self.move_up(self.rounded[PANELS - 1]);
-            self.waiting = self.waiting.after(1);
         }
-        is_waiting
-    }
-
-    /// Stores all that wait.
-    #[inline(always)]
-    pub fn flush(&mut self) {
-        while self.store_a_panel() {
-            unroll!(1);
-        }
+        self.move_up(self.rounded[PANELS - 1]);
+        self.waiting = self.waiting.after(1);
     }
 }
 

@@ -13,7 +13,7 @@ const STORE_CYCLES: f32 = 300.0;
 /// The cycles that a warpgroup takes over a tile besides its steps. Another's steps can fill them.
 const TILE_CYCLES: f32 = 1200.0;
 /// The cycles to add up a cluster's two halves.
-const HALVES_CYCLES: f32 = 1000.0;
+const HALVES_CYCLES: f32 = 1800.0;
 /// The cycles of the launch that joins splits, and the partial sums that the card moves in one.
 const JOIN_CYCLES: f32 = 5000.0;
 const PARTIALS_PER_CYCLE: f32 = 80.0;
