@@ -58,6 +58,7 @@ mod host {
         pub merge: MergeKernel<K, Coding>,
         pub leaf_items: usize,
         pub tile_items: usize,
+        pub listed_items: usize,
         pub order_shape: Shape,
         pub leaf_shape: Shape,
     }
@@ -71,7 +72,7 @@ mod host {
 macro_rules! instances {
     ($(
         $key:ident {$(
-            $name:ident: pairs $pairs:tt, leaf $leaf:tt, tile $tile:tt, moved $moved:tt,
+            $name:ident: pairs $pairs:tt, leaf $leaf:tt, tile $tile:tt, moved $moved:tt, listed $listed:tt,
                 order $threads:tt x $rows:tt in $registers:tt,
                 leaves $leaf_threads:tt x $leaf_rows:tt in $leaf_registers:tt;
         )*}
@@ -86,7 +87,7 @@ macro_rules! instances {
             instance! {
                 pub [<radix_ $name>] = radix_sort<$key, u32, $pairs, $leaf, $tile, $moved>;
                 pub [<sort_tiny_ $name>] = sort_tiny<$key, u32, $pairs>;
-                pub [<sort_listed_ $name>] = sort_listed<$key, u32, $pairs, $leaf>;
+                pub [<sort_listed_ $name>] = sort_listed<$key, u32, $pairs, $listed>;
                 pub [<sort_order_ $name>] = order_tiles<$key, u32, $pairs, $threads, $rows, $registers>;
                 pub [<sort_leaves_ $name>] =
                     sort_leaves<$key, u32, $pairs, $leaf_threads, $leaf_rows, $leaf_registers>;
@@ -107,6 +108,7 @@ macro_rules! instances {
                         merge: [<merge_pieces_ $key>](),
                         leaf_items: $leaf,
                         tile_items: $tile,
+                        listed_items: $listed,
                         order_shape: Shape { threads: $threads, rows: $rows },
                         leaf_shape: Shape { threads: $leaf_threads, rows: $leaf_rows },
                     }
@@ -116,14 +118,19 @@ macro_rules! instances {
     )*}};
 }
 
-// Each fits in the 64 KiB of shared memory that sm_75 has.
+// The radix kernel's and the listed segments' items for each thread, then a long sort's threads,
+// items and registers. Each fits in the 64 KiB of shared memory that sm_75 has.
 instances! {
     u32 {
-        keys_32: pairs false, leaf 19, tile 16, moved 8, order 512 x 16 in 64, leaves 256 x 21 in 64;
-        pairs_32: pairs true, leaf 11, tile 10, moved 6, order 256 x 22 in 128, leaves 512 x 11 in 64;
+        keys_32: pairs false, leaf 19, tile 16, moved 8, listed 15,
+            order 512 x 16 in 64, leaves 256 x 21 in 64;
+        pairs_32: pairs true, leaf 11, tile 10, moved 6, listed 11,
+            order 256 x 22 in 128, leaves 512 x 11 in 64;
     }
     u64 {
-        keys_64: pairs false, leaf 11, tile 10, moved 6, order 256 x 20 in 128, leaves 256 x 13 in 64;
-        pairs_64: pairs true, leaf 7, tile 6, moved 4, order 256 x 14 in 128, leaves 512 x 7 in 64;
+        keys_64: pairs false, leaf 11, tile 10, moved 6, listed 11,
+            order 256 x 20 in 128, leaves 256 x 13 in 64;
+        pairs_64: pairs true, leaf 7, tile 6, moved 4, listed 7,
+            order 256 x 14 in 128, leaves 512 x 7 in 64;
     }
 }

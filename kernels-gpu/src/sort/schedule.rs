@@ -86,7 +86,7 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
             let threads = WARP_SIZE << class;
             let shared = on_chip::shared_bytes::<K, V>(
                 PAIRS,
-                Shape { threads, rows: self.kernels.leaf_items },
+                Shape { threads, rows: self.kernels.listed_items },
             );
             let shape = |grid: Grid| grid.block(threads).shared::<u8>(shared);
             let resident = stream.occupancy(self.kernels.listed, shape(Grid::resident()))?.blocks;
@@ -144,6 +144,7 @@ impl<K: Word, V: Word, const PAIRS: bool> Schedule<'_, K, V, PAIRS> {
             coding: self.coding,
             leaf_capacity: capacity as u32,
             leaf_target: target as u32,
+            listed_items: self.kernels.listed_items as u32,
             grain: grain as u32,
             max_chunks: blocks as u32,
             chunk_room: chunk_room as u32,

@@ -30,7 +30,7 @@ const SPAN: usize = WARP_SIZE * TINY;
 /// The longest segment of a class.
 #[inline(always)]
 pub(super) fn class_limit(class: usize, plan: &Plan) -> u32 {
-    (plan.leaf_capacity / THREADS as u32 * WARP_SIZE as u32) << class
+    (plan.listed_items * WARP_SIZE as u32) << class
 }
 
 /// Sorts the tiny segments, and lists class `c` from `listed[class_starts[c]]` on.

@@ -19,6 +19,8 @@ pub struct Plan {
     pub leaf_capacity: u32,
     /// The length of leaf that a split aims for.
     pub leaf_target: u32,
+    /// The items that a thread holds of a segment in a class.
+    pub listed_items: u32,
     /// About the length of a chunk, which is one block's share of a split.
     pub grain: u32,
     /// The most chunks of one segment.

@@ -64,7 +64,7 @@ fn tiny_segments() {
 #[test]
 fn every_class_of_length_among_tiny_ones() {
     let lengths =
-        [3, 33, 224, 352, 608, 609, 0, 1216, 17, 1408, 2433, 4865, 2, 3584, 11_000, 9729, 31];
+        [3, 33, 224, 352, 480, 481, 0, 960, 17, 1408, 1921, 3841, 2, 3584, 11_000, 9729, 31];
     for pattern in [PATTERNS[0], PATTERNS[5], PATTERNS[7]] {
         check(&lengths, pattern, |bits| bits as i32);
     }
