@@ -30,6 +30,7 @@ pub struct Target {
 pub(super) enum Kind {
     /// A `C` whose rows all start on multiples of 16 bytes.
     Aligned,
+    #[cfg_attr(target_os = "cuda", allow(dead_code, reason = "only the host makes one"))]
     Crooked,
     Partial,
 }
