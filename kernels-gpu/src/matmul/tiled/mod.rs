@@ -164,9 +164,12 @@ impl<
             unroll!(1);
             ring.wait();
             for group in 0..groups {
-                ring.fill(group, groups);
                 for step in 0..steps {
                     unroll!();
+                    // A long group is faster if its first loads go ahead of the copies.
+                    if step == steps / 8 {
+                        ring.fill(group, groups);
+                    }
                     let next = ring.load([top, left, (group as usize * steps + step) * N::STEP]);
                     N::multiply(sums, factors.0, factors.1);
                     factors = next;
