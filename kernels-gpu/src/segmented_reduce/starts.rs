@@ -22,7 +22,7 @@ pub const fn tile_count(items: usize, segments: usize) -> usize {
 
 /// Sets `starts[t]` to the number of segments that end before tile `t`. Panics unless the offsets
 /// rise from 0 to `items`. The blocks along y take the same segments, and share out their tiles.
-#[kernel(block = THREADS, min_blocks = 4, overlap)]
+#[kernel(block = THREADS, max_registers = 32, overlap)]
 pub fn find_tile_starts<I: Offset>(offsets: &[I], items: I, starts: &Cells<u64>) {
     let (Dim3 { x, y, .. }, blocks) = (grid().block_position(), grid().blocks());
     let (thread, first) = (block().rank() as u32, x * SEGMENTS_PER_BLOCK);

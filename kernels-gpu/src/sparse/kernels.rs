@@ -126,7 +126,7 @@ impl ColumnCode for u8 {
 ///
 /// A regular matrix repeats its codes, so `patterns` says where in `codes` those of each slot of
 /// each tile are. A block prefetches the values that lie `lead` slots after its own.
-#[kernel(block = THREADS, min_blocks = 12, overlap)]
+#[kernel(block = THREADS, max_registers = 40, overlap)]
 #[allow(clippy::too_many_arguments, reason = "a kernel takes each array by itself")]
 pub fn ell_product<T: Scalar, C: ColumnCode>(
     width: u32,
