@@ -53,6 +53,8 @@ fn no_segments_and_empty_ones() {
 
 #[test]
 fn tiny_segments() {
+    // Otherwise each check would make a context, and load its kernels again.
+    let _open = Gpu::open().unwrap();
     let mut rng = Rng::with_seed(1);
     let lengths: Vec<u32> = (0..200).map(|i| if i < 40 { 32 } else { rng.u32(..=32) }).collect();
     for pattern in PATTERNS {
