@@ -13,7 +13,7 @@ type Group = [&'static str; 3];
 
 const GROUPS: &[Group] = &[
     ["algorithms", "Sums, scans, sorts, histograms, SpMV", "CUB, cuBLAS, cuSPARSE"],
-    ["matmul", "Matrix products", "cuBLAS"],
+    ["matmul", "Matrix products, split f32 included", "cuBLAS"],
     ["stencil", "Heat diffusion, with steps fused", "CUDA C++, a step a launch"],
     ["codegen", "Twelve kernels in safe Rust", "the same in CUDA C++"],
     ["runtime", "Launches, copies, allocation", "CUDA's own calls"],
