@@ -91,6 +91,8 @@ fn ptxas(file: &Path) -> Result<()> {
     let stem = file.with_extension("");
     let mut ptxas = Command::new("ptxas");
     ptxas.args(["--warning-as-error", "--suppress-stack-size-warning", "--output-file=/dev/null"]);
+    // It is about the speed of cards to come.
+    ptxas.arg("--suppress-async-bulk-multicast-advisory-warning");
     ptxas.arg("--gpu-name").arg(stem.extension().unwrap_or_default()).arg(file);
     cargo::output(&mut ptxas).map(drop).with_context(|| file.display().to_string())
 }
