@@ -140,3 +140,20 @@ impl LaunchBounds {
         if self.requires == 0 { None } else { Some(Arch::from_code(self.requires)) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn number_types_must_agree_where_both_are_known() {
+        let of = |scalar| {
+            let (kind, fingerprint, extents, per_thread) = (ParamKind::Value, 1, 0, 0);
+            ParamLayout { kind, size: 4, align: 4, fingerprint, extents, per_thread, scalar }
+        };
+        assert!(of(Scalar::F32).accepts(of(Scalar::F32)));
+        assert!(!of(Scalar::F32).accepts(of(Scalar::U32)));
+        assert!(of(Scalar::Other).accepts(of(Scalar::U32)));
+        assert!(!of(Scalar::Other).accepts(ParamLayout { size: 8, ..of(Scalar::U64) }));
+    }
+}
