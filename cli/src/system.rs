@@ -29,14 +29,19 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// Runs a cargo command that builds, showing its messages, and returns what it built.
-pub fn artifacts(cargo: &mut Command) -> Result<Vec<Artifact>> {
+/// Runs a cargo command that builds, showing its diagnostics, and returns its messages.
+pub fn messages(cargo: &mut Command) -> Result<Vec<Message>> {
     cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
+    Ok(Message::parse_stream(output(cargo)?.as_bytes()).flatten().collect())
+}
+
+/// As [`messages`], and returns what it built.
+pub fn artifacts(cargo: &mut Command) -> Result<Vec<Artifact>> {
     let artifact = |message| match message {
         Message::CompilerArtifact(artifact) => Some(artifact),
         _ => None,
     };
-    Ok(Message::parse_stream(output(cargo)?.as_bytes()).flatten().filter_map(artifact).collect())
+    Ok(messages(cargo)?.into_iter().filter_map(artifact).collect())
 }
 
 /// Runs a `cargo metadata` command.

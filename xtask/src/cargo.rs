@@ -1,11 +1,12 @@
-//! Runs cargo and other programs.
+//! Runs cargo and git on this repository.
 
 use std::env;
 use std::ffi::OsString;
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cargo_metadata::{Metadata, MetadataCommand};
+use cargo_warpsmith::system::output;
 
 use crate::root;
 
@@ -27,17 +28,6 @@ pub fn pass_on(ours: &[&str], passed: &[OsString]) -> Result<ExitCode> {
     let status =
         cargo(ours[0]).args(&ours[1..]).args(passed).status().context("cannot run cargo")?;
     Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
-}
-
-/// What a command prints, if it succeeds. Its errors go to ours.
-pub fn output(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .stderr(Stdio::inherit())
-        .output()
-        .with_context(|| format!("cannot run {program}"))?;
-    ensure!(output.status.success(), "{program} failed with {}", output.status);
-    Ok(String::from_utf8(output.stdout)?)
 }
 
 pub fn workspace() -> Result<Metadata> {

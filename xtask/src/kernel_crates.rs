@@ -7,6 +7,7 @@ use std::{fs, iter, thread};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{DependencyKind, Message, Package, PackageId};
+use cargo_warpsmith::system::{messages, output};
 use warpsmith_build::{Arch, Builder};
 
 use crate::cargo;
@@ -74,16 +75,14 @@ pub fn assemble() -> Result<ExitCode> {
 
 /// The packages that embed PTX, and the folders in which the tests' build has left it.
 fn embedded() -> Result<(Vec<PackageId>, Vec<PathBuf>)> {
-    let mut build = cargo::cargo("test");
-    build.args(["--workspace", "--no-run", "--message-format=json-render-diagnostics"]);
-    let messages = cargo::output(build.stderr(Stdio::inherit()))?;
+    let built = messages(cargo::cargo("test").args(["--workspace", "--no-run"]))?;
     let images = |message| {
         let Message::BuildScriptExecuted(script) = message else { return None };
         let mut variables = script.env.into_iter();
         let (_, folder) = variables.find(|(name, _)| name.starts_with("WARPSMITH_IMAGES_"))?;
         Some((script.package_id, PathBuf::from(folder)))
     };
-    Ok(Message::parse_stream(messages.as_bytes()).flatten().filter_map(images).unzip())
+    Ok(built.into_iter().filter_map(images).unzip())
 }
 
 /// Assembles `NAME.ARCH.ptx`.
@@ -94,5 +93,5 @@ fn ptxas(file: &Path) -> Result<()> {
     // It is about the speed of cards to come.
     ptxas.arg("--suppress-async-bulk-multicast-advisory-warning");
     ptxas.arg("--gpu-name").arg(stem.extension().unwrap_or_default()).arg(file);
-    cargo::output(&mut ptxas).map(drop).with_context(|| file.display().to_string())
+    output(ptxas.stderr(Stdio::inherit())).map(drop).with_context(|| file.display().to_string())
 }
