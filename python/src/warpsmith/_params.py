@@ -14,17 +14,16 @@ from cuda.core.utils import StridedMemoryView
 from ._errors import ArgumentError
 from ._manifest import Param
 
-DTYPES: dict[str, np.dtype[Any]] = {
-    "bool": np.dtype(bool),
-    "bf16": np.dtype(ml_dtypes.bfloat16),
-    **{f"{kind}{8 * size}": np.dtype(f"{kind}{size}") for kind in "ui" for size in (1, 2, 4, 8)},
-    **{f"f{8 * size}": np.dtype(f"f{size}") for size in (2, 4, 8)},
-}
-
+# `struct` and NumPy have the same letters for these.
 FORMATS = {
     "bool": "?",
     **dict(zip(("i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"), "bhiqBHIQ", strict=True)),
     **dict(zip(("f16", "f32", "f64"), "efd", strict=True)),
+}
+
+DTYPES: dict[str, np.dtype[Any]] = {
+    "bf16": np.dtype(ml_dtypes.bfloat16),
+    **{scalar: np.dtype(letter) for scalar, letter in FORMATS.items()},
 }
 
 
